@@ -1,0 +1,1 @@
+"""Texts to vectors. Only `int8`, `plain` and `engines` import torch."""

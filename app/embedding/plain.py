@@ -1,0 +1,83 @@
+"""The plain path: any Hugging Face encoder in float32, on the best device present."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .encoder import Encoder
+from .pieces import MAX_POSITIONS, Piece, batches
+
+
+def _load(kind: Any, encoder: Encoder, **options: Any) -> Any:
+    transformers.logging.set_verbosity_error()  # it lists the unused language-model head
+    transformers.logging.disable_progress_bar()
+    try:
+        return kind.from_pretrained(encoder.name, revision=encoder.revision, **options)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Could not load the encoder '{encoder.name}': {error}") from error
+
+
+def configuration(encoder: Encoder) -> Any:
+    return _load(transformers.AutoConfig, encoder, trust_remote_code=False)
+
+
+def tokenizer_and_positions(encoder: Encoder) -> tuple[Any, int]:
+    tokenizer = _load(transformers.AutoTokenizer, encoder, trust_remote_code=False)
+    config = configuration(encoder)
+    positions = getattr(config, "max_position_embeddings", MAX_POSITIONS)
+    if "roberta" in config.model_type:  # these count positions from after the padding id
+        positions -= config.pad_token_id + 1
+    return tokenizer.backend_tokenizer, min(tokenizer.model_max_length, positions)
+
+
+class _Reached(Exception):  # noqa: N818
+    """Carries the wanted hidden states out of the network, so that later layers never run."""
+
+
+def _stop(_: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
+    raise _Reached(arguments[0] if arguments else named["hidden_states"])
+
+
+class PlainEngine:
+    def __init__(self, encoder: Encoder, device: str) -> None:
+        model = _load(transformers.AutoModel, encoder, dtype=torch.float32, trust_remote_code=False)
+        if model.config.is_encoder_decoder:
+            model = model.get_encoder()
+        self.model, self._layer, self._device = model.to(device).eval(), encoder.layer, device
+        self.batch_tokens = 1024 if device == "cpu" else 8192
+        # Other architectures may change their states between layers, so they run to the end.
+        with suppress(IndexError):
+            if model.config.model_type in ("roberta", "bert", "xlm-roberta"):
+                model.encoder.layer[encoder.layer].register_forward_pre_hook(
+                    _stop, with_kwargs=True
+                )
+
+    def sums(self, pieces: Sequence[Piece]) -> Iterator[NDArray[np.float32]]:
+        for batch in batches(pieces, self.batch_tokens):
+            # Pieces come longest first, and a long one would pad a crowd of short ones.
+            rows = max(1, 2 * self.batch_tokens // len(batch[0].ids))
+            for start in range(0, len(batch), rows):
+                yield self._forward(batch[start : start + rows])
+
+    def _forward(self, pieces: list[Piece]) -> NDArray[np.float32]:
+        def padded(rows: list[list[int]]) -> torch.Tensor:
+            tensors = [torch.tensor(row) for row in rows]
+            return torch.nn.utils.rnn.pad_sequence(tensors, batch_first=True).to(self._device)
+
+        with torch.inference_mode():
+            try:
+                states = self.model(
+                    input_ids=padded([piece.ids for piece in pieces]),
+                    attention_mask=padded([[1] * len(piece.ids) for piece in pieces]),
+                    output_hidden_states=True,
+                ).hidden_states[self._layer]
+            except _Reached as reached:
+                states = reached.args[0]
+            sums = [own[piece.text].sum(0) for piece, own in zip(pieces, states, strict=True)]
+            return np.asarray(torch.stack(sums).cpu())
