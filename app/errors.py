@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A file, option or model folder cannot be used. The message names the cause and the fix."""
 
 
+class TooLargeError(InputError):
+    """The input is past a stated limit."""
+
+
 class MissingExtraError(ImportError):
     """An optional part of fewdims is not installed."""
 

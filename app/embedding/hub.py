@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
+from safetensors import safe_open
 
 from ..errors import InputError
 from .encoder import ROBERTA, Encoder
+from .fingerprint import Fingerprint
 
 
 def hub_file(name: str, revision: str | None, filename: str) -> Path:
@@ -20,8 +22,12 @@ def hub_file(name: str, revision: str | None, filename: str) -> Path:
         ) from error
 
 
-def resolve(name: str | None = None, layer: int | None = None) -> Encoder:
+def resolve(name: str | Encoder | None = None, layer: int | None = None) -> Encoder:
     """Pin an encoder to its exact weights. The default layer is the second-to-last."""
+    if isinstance(name, Encoder):
+        if not Path(name.name).is_absolute():
+            return name
+        name, layer = name.name, name.layer  # a folder's files may have changed since
     if name is not None and Path(name).is_dir():
         revision = _hash_folder(Path(name))
         name = str(Path(name).resolve())
@@ -49,3 +55,9 @@ def _hash_folder(folder: Path) -> str:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def roberta_fingerprint() -> Fingerprint:
+    with safe_open(hub_file(ROBERTA.name, ROBERTA.revision, "model.safetensors"), "np") as file:
+        norm = f"roberta.encoder.layer.{ROBERTA.layer - 1}.output.LayerNorm"
+        return Fingerprint(file.get_tensor(f"{norm}.weight"), file.get_tensor(f"{norm}.bias"))

@@ -127,5 +127,5 @@ class Int8Engine:
 
 
 def _use_one_thread() -> None:
-    torch.get_num_threads()  # torch sets each thread up on first use, which would undo the next line
+    torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
     torch.set_num_threads(1)

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +15,7 @@ require_extra("text")
 
 from . import engines, hub  # noqa: E402
 from .cache import Cache, default_folder  # noqa: E402
-from .encoder import PRECISIONS, ROBERTA, WIDTH  # noqa: E402
+from .encoder import PRECISIONS, ROBERTA, WIDTH, Encoder  # noqa: E402
 from .int8 import CALIBRATION  # noqa: E402
 from .pieces import Splitter  # noqa: E402
 
@@ -31,7 +30,7 @@ class Embedding:
 
     def __init__(
         self,
-        encoder: str | None = None,
+        encoder: str | Encoder | None = None,
         layer: int | None = None,
         precision: str = "fast",
         cache: bool | str | Path = True,
@@ -77,19 +76,14 @@ class Embedding:
 
     def stream(self, people: Sequence[Sequence[str]]) -> Iterator[NDArray[np.float32]]:
         """The same rows one at a time, in memory that does not grow with their number."""
-        with ExitStack() as stack:
-            if self._cluster:
-                stack.enter_context(self._cluster)
-            bar = stack.enter_context(
-                tqdm(
-                    desc="Embedding",
-                    total=sum(len(message) for person in people for message in person),
-                    bar_format="{l_bar}{bar}| {elapsed} gone, {remaining} left",
-                    disable=not self._progress,
-                    mininterval=1,
-                    smoothing=0.05,
-                )
-            )
+        with tqdm(
+            desc="Embedding",
+            total=sum(len(message) for person in people for message in person),
+            bar_format="{l_bar}{bar}| {elapsed} gone, {remaining} left",
+            disable=not self._progress,
+            mininterval=1,
+            smoothing=0.05,
+        ) as bar:
             vectors = (
                 vector
                 for block in self._blocks(people)
@@ -104,12 +98,12 @@ class Embedding:
                 yield (total / count if count else total + np.nan).astype(np.float32)
 
     def _blocks(self, people: Sequence[Sequence[str]]) -> Iterator[list[str]]:
-        workers = self._cluster.workers if self._cluster else 1
         block: list[str] = []
         size = 0
         for message in (message for person in people for message in person):
             block.append(message)
             size += len(message)
+            workers = self._cluster.workers if self._cluster else 1
             if size >= BLOCK_CHARACTERS * workers or len(block) >= _BLOCK_MESSAGES * workers:
                 yield block
                 block, size = [], 0

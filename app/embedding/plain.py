@@ -36,7 +36,7 @@ def tokenizer_and_positions(encoder: Encoder) -> tuple[Any, int]:
     return tokenizer.backend_tokenizer, min(tokenizer.model_max_length, positions)
 
 
-class _Reached(Exception):  # noqa: N818
+class _Reached(Exception):
     """Carries the wanted hidden states out of the network, so that later layers never run."""
 
 

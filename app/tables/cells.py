@@ -1,0 +1,44 @@
+"""Cells as ids, texts and numbers."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from .delimited import ROW
+from .source import Source
+
+# A spreadsheet would run these as formulas. Signed numbers and @handles are harmless.
+_FORMULA = r"(?:[=\t\r]|[-+@].*[^\w.])"
+
+
+def escape_formulas(column: pl.Series) -> pl.Series:
+    return column.str.replace(f"(?s)^('*{_FORMULA})", "'$1")
+
+
+def as_text(column: pl.Series, source: Source) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
+        raise source.error(f"the column '{column.name}' holds {column.dtype}, not single values.")
+    if column.dtype.is_float():  # SPSS keeps whole numbers as floats
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0").fill_null("")
+    return column.cast(pl.String).fill_null("")
+
+
+def read_ids(block: pl.DataFrame, column: str, source: Source) -> pl.Series:
+    ids = as_text(block[column], source).str.strip_chars().str.normalize("NFC")
+    if (ids == "").any():
+        raise source.error(f"the id in '{column}' is empty.", block[ROW].filter(ids == "")[0])
+    return ids.str.replace(f"(?s)^'('*{_FORMULA})", "$1")
+
+
+def check_unique(ids: Sequence[str], seen: set[str], source: Source) -> None:
+    for name in ids:
+        if name in seen:
+            raise source.error(f"the id '{name}' is on several rows. Give one row a person.")
+        seen.add(name)
+
+
+def as_numbers(column: pl.Series) -> pl.Series:
+    """Floats, with null for whatever is not a number. A decimal comma is understood."""
+    if column.dtype == pl.String:
+        column = column.str.strip_chars().str.replace_many({",": ".", "−": "-"})
+    return column.cast(pl.Float64, strict=False)

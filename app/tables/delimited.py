@@ -1,0 +1,135 @@
+"""CSV and TSV, a block at a time, with the separator that gives the best header."""
+
+import csv
+import io
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import IO
+
+import polars as pl
+import webencodings
+
+from . import names
+from .header import HEAD_ROWS, Header, find_header
+from .source import Source
+
+ROW = "\0row"  # the column of row numbers, as an editor or a spreadsheet shows them
+_SEPARATORS = ",\t;|"
+_ONE_COLUMN = "\x1f"
+_BLOCK = 2**24
+
+csv.field_size_limit(2**31 - 1)
+
+
+def text_blocks(file: IO[bytes], source: Source) -> Iterator[str]:
+    """Decoded text, in blocks of whole lines that end in a plain newline."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    size = 0
+    rest: list[str] = []
+    try:
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        for text in webencodings.iter_decode(blocks, source.encoding, errors="strict")[0]:
+            size += len(text)
+            source.check_size(size)
+            whole, end, partial_line = newlines.decode(text).rpartition("\n")
+            if end:
+                yield "".join([*rest, whole, end])
+                rest = []
+            rest.append(partial_line)
+    except LookupError:
+        raise source.error(f"'{source.encoding}' is not a known encoding.") from None
+    except UnicodeError:
+        raise source.error(
+            f"its encoding is not {source.encoding}. Save it as UTF-8 (in Excel, 'CSV UTF-8'), "
+            "or name its encoding, such as --encoding windows-1252."
+        ) from None
+    if any(rest):
+        yield "".join([*rest, "\n"])
+
+
+def _lines(text: str) -> Iterator[str]:
+    start = 0
+    while end := text.find("\n", start) + 1:
+        yield text[start:end]
+        start = end
+
+
+def read_delimited(file: IO[bytes], source: Source) -> tuple[Header, Iterator[pl.DataFrame]]:
+    blocks = text_blocks(file, source)
+    first = next(blocks, "")
+    separator, header = max(
+        ((separator, _header(first, separator, source)) for separator in _SEPARATORS),
+        key=lambda pair: (pair[1].recognised, -pair[1].body, len(pair[1].cells)),
+    )
+    if len(header.cells) == 1:  # commas in a single column of texts separate nothing
+        separator = _ONE_COLUMN
+    lines = _lines(first)
+    above = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    list(islice(above, header.body))
+    blocks = chain(["".join(lines)], blocks)
+    numeric = names.dimension_sets(header.cells) or names.is_long_table(header.cells)
+    read = _bulk if numeric else _careful
+    return header, read(blocks, separator, len(header.cells), above.line_num, source)
+
+
+def _header(text: str, separator: str, source: Source) -> Header:
+    rows = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
+    head = list(islice(rows, HEAD_ROWS))
+    header = find_header(head, source)
+    if len(header.cells) == 1 and any(other in header.cells[0] for other in _SEPARATORS):
+        return Header(header.cells, HEAD_ROWS if not header.recognised else header.body, -1, ())
+    return header
+
+
+def _careful(
+    blocks: Iterator[str], separator: str, width: int, line: int, source: Source
+) -> Iterator[pl.DataFrame]:
+    """Texts hold stray quotation marks, which only a strict parser never turns into lost rows."""
+    lines = chain.from_iterable(map(_lines, blocks))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    schema = {**{str(i): pl.String for i in range(width)}, ROW: pl.Int64}
+    rows: list[list[str | int]] = []
+    number = line + 1
+    try:
+        for cells in reader:
+            stray = len(cells) == 1 < width and cells[0].strip()
+            if stray or any(cell.strip() for cell in cells[width:]):
+                raise source.error(
+                    f"the header has {width} columns, but this row has {len(cells)}. A text with "
+                    f"a line break or {separator!r} in it needs quotation marks around it.",
+                    number,
+                )
+            rows.append([*cells[:width], *[""] * (width - len(cells)), number])
+            number = line + reader.line_num + 1
+            if len(rows) * width > 2**20:
+                yield pl.DataFrame(rows, schema, orient="row")
+                rows = []
+    except csv.Error:
+        raise source.error(
+            "a quotation mark opens a cell but does not close it at its end. Put marks around the "
+            'whole text and double those inside it, as in """Hi,"" she said".',
+            number,
+        ) from None
+    yield pl.DataFrame(rows, schema, orient="row")
+
+
+def _bulk(
+    blocks: Iterator[str], separator: str, width: int, line: int, source: Source
+) -> Iterator[pl.DataFrame]:
+    """Embeddings are millions of plain numbers. Anything irregular goes to the careful parser."""
+    schema = {str(i): pl.String for i in range(width)}
+    for block in blocks:
+        count = block.count("\n")
+        try:
+            frame = pl.read_csv(
+                block.encode(), has_header=False, separator=separator, schema=schema
+            )
+        except pl.exceptions.PolarsError:
+            frame = pl.DataFrame()
+        if len(frame) != count or f'{separator} "' in block[:100_000]:
+            yield from _careful(chain([block], blocks), separator, width, line, source)
+            return
+        if count:
+            yield frame.with_row_index(ROW, line + 1)
+        line += count

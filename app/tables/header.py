@@ -1,0 +1,63 @@
+"""Finding the header among the first rows of a sheet or a delimited file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from . import names
+from .source import Source
+
+HEAD_ROWS = 30
+
+
+@dataclass(frozen=True)
+class Header:
+    cells: list[str]
+    body: int  # index of the first row of data
+    recognised: int  # how sure we are, from 0 to 2
+    free_text: tuple[str, ...]  # the columns that the survey tool marked as typed answers
+
+
+def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
+    rows = [[cell.strip() for cell in row] for row in rows] or [[]]
+    for index, row in enumerate(rows):
+        if index >= 2 and any(cell.startswith('{"ImportId":') for cell in row):  # Qualtrics
+            cells = list(rows[index - 2])
+            typed = [
+                name
+                for name, mark in zip(cells, row, strict=False)
+                if '_TEXT"' in mark and not name.endswith("_TEXT")  # those are "other: specify"
+            ]
+            return Header(cells, index + 1, 2, tuple(typed))
+
+    filled = [sum(map(bool, row)) for row in rows]
+    # pandas and R leave the first column unnamed.
+    full = [
+        count > 0 and count + (not row[0]) >= max(filled)
+        for row, count in zip(rows, filled, strict=True)
+    ]
+    scores = [_recognised(row, source) for row in rows]
+    for index in range(1, len(rows)):
+        # One familiar word under a full row is data, such as the answer "text".
+        if scores[index] == 1 and (full[index - 1] or filled[index] < min(2, max(filled))):
+            scores[index] = 0
+    index = max(range(len(rows)), key=lambda i: (scores[i], full[i], -i))
+    if index and _repeats_id(rows[index - 1], rows[index]) and full[index - 1]:
+        index -= 1
+    labels = index + 1 < len(rows) and _repeats_id(rows[index], rows[index + 1])
+    return Header(list(rows[index]), index + 1 + labels, scores[index], ())
+
+
+def _repeats_id(above: Sequence[str], below: Sequence[str]) -> bool:
+    """Surveys put a row of labels under the names: "Response ID" under "ResponseId"."""
+    pairs = zip(above, below, strict=False)
+    return any(names.is_id(a) and names.plain(a) == names.plain(b) for a, b in pairs)
+
+
+def _recognised(row: Sequence[str], source: Source) -> int:
+    short = [cell for cell in row if 0 < len(cell) < 200]
+    given = {names.plain(name) for name in (source.id_column, *source.columns) if name}
+    if given & set(map(names.plain, short)) or names.is_long_table(short):
+        return 2
+    if names.dimension_sets(short):
+        return 2
+    return any(map(names.is_id, short)) + any(map(names.is_text, short))

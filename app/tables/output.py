@@ -1,0 +1,59 @@
+"""Writing one row a person, with a JSON file beside it that says where it came from."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..files import atomic, check_output_file
+from .cells import escape_formulas
+
+SUFFIXES = (".csv", ".tsv", ".parquet", ".npz")
+
+
+def record_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.json")
+
+
+def check_output(path: Path, *inputs: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"The output {path} must end in one of {', '.join(SUFFIXES)}.")
+    check_output_file(path, *inputs)
+    check_output_file(record_path(path), *inputs)
+
+
+def as_frame(ids: Sequence[str], values: NDArray[Any], prefix: str) -> pl.DataFrame:
+    """Columns count from 0, as the encoder's and DLATK's do."""
+    columns = [f"{prefix}{number}" for number in range(values.shape[1])]
+    frame = pl.from_numpy(values, columns, orient="row")
+    if np.isnan(values[:, 0]).any():
+        frame = frame.fill_nan(None)
+    return frame.insert_column(0, pl.Series("user_id", ids, pl.String))
+
+
+def write_csv(frame: pl.DataFrame, file: Path | IO[bytes], separator: str = ",") -> None:
+    texts = [column for column in frame.iter_columns() if column.dtype == pl.String]
+    frame = frame.with_columns(map(escape_formulas, texts))
+    frame.columns = escape_formulas(pl.Series(frame.columns)).to_list()
+    frame.write_csv(file, separator=separator)
+
+
+def write_people(
+    path: Path, ids: Sequence[str], values: NDArray[Any], kind: str, record: Mapping[str, Any]
+) -> None:
+    """`kind` is `embeddings` or `features`."""
+    suffix, prefix = path.suffix.lower(), {"embeddings": "dim", "features": "f"}[kind]
+    with atomic(record_path(path)) as beside, atomic(path) as table, table.open("wb") as file:
+        beside.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
+        if suffix == ".npz":
+            arrays: dict[str, Any] = {"user_id": np.array(ids, str), kind: values}
+            np.savez(file, **arrays)
+        elif suffix == ".parquet":
+            as_frame(ids, values, prefix).write_parquet(file)
+        else:
+            write_csv(as_frame(ids, values, prefix), file, "\t" if suffix == ".tsv" else ",")
