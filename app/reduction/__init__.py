@@ -1,0 +1,1 @@
+"""Fitting and applying reductions. Nothing here knows of files."""

@@ -1,0 +1,1 @@
+"""Releases of fitted models, and the downloads derived from them."""

@@ -1,0 +1,126 @@
+"""All the releases in a store, and the choice of a model and a k among them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import InputError
+from ..reduction.transform import Transform
+from ..rule import Recommendation, domain_name, parse_count, recommend
+from .formats import FORMATS
+from .manifest import Checksum
+from .release import Model, Release
+from .stores import Location, open_store
+
+
+def release_order(name: str) -> list[int | str]:
+    """`v10` is newer than `v9`."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: Model
+    k: int
+    recommendation: Recommendation | None  # None if the user gave k
+
+    @property
+    def reason(self) -> str:
+        return self.recommendation.reason if self.recommendation else "That is the k you asked for."
+
+    def reduction(self) -> Transform:
+        return self.model.reduction(self.k)
+
+    def downloads(self) -> dict[str, tuple[str, Checksum]]:
+        """For each format on offer, its file name and checksum."""
+        entry = self.model.entry
+        names = {name: kind.file(entry.method, self.k) for name, kind in FORMATS.items()}
+        if not set(names.values()) <= set(entry.downloads):
+            return {}
+        return {name: (file, entry.downloads[file]) for name, file in names.items()}
+
+    def record(self) -> dict[str, Any]:
+        entry, rule = self.model.entry, self.recommendation
+        return {
+            "release": self.model.release.name,
+            "domain": entry.domain,
+            "method": entry.method,
+            "samples": rule and rule.samples,
+            "recommended_k": rule and rule.recommended_k,
+            "k": self.k,
+            "reason": self.reason,
+        }
+
+
+class Catalogue:
+    """`served` keeps only the models that can be downloaded, and checks every file at once."""
+
+    def __init__(self, location: Location = None, served: bool = False) -> None:
+        self.store = open_store(location)
+        releases = [Release(self.store, name) for name in self.store.releases()]
+        releases.sort(key=lambda release: release_order(release.name), reverse=True)
+        self.releases = {release.name: release for release in releases}
+        if not releases:
+            raise InputError(f"There is no release with a manifest.json in {location}.")
+        if len(self.releases) < len(releases):
+            raise InputError(f"Two folders in {location} hold releases of the same name.")
+        self._served = served
+        self.models = [m for r in releases for m in r.models if m.entry.downloads or not served]
+        if not self.models:
+            raise InputError(f"No model in {location} is one matrix, so none can be served.")
+        if served:
+            for release in releases:
+                release.load()
+
+    @property
+    def domains(self) -> list[str]:
+        return list(dict.fromkeys(model.entry.domain for model in self.models))
+
+    def in_domain(self, domain: str, release: str | None = None) -> list[Model]:
+        models = self.models
+        if release is not None:
+            models = [model for model in models if model.release.name == release]
+            _require(models, "release", release, self.releases)
+        name = domain_name(domain)
+        in_domain = [model for model in models if model.entry.domain == name]
+        _require(in_domain, "domain", domain, (model.entry.domain for model in models))
+        return in_domain
+
+    def model(self, domain: str, method: str | None = None, release: str | None = None) -> Model:
+        """The newest model that fits. By default it is the paper's method, if that is there."""
+        in_domain = self.in_domain(domain, release)
+        if not method:
+            return min(in_domain, key=lambda model: model.entry.method != "pca")
+        found = [model for model in in_domain if model.entry.method == method.strip().lower()]
+        _require(found, "method", method, (model.entry.method for model in in_domain))
+        return found[0]
+
+    def choose(
+        self,
+        domain: str,
+        samples: object = None,
+        k: object = None,
+        method: str | None = None,
+        release: str | None = None,
+    ) -> Choice:
+        model = self.model(domain, method, release)
+        if samples is not None and k is not None:
+            raise InputError("Give samples or k, not both.")
+        if k is None:
+            if samples is None:
+                raise InputError("Give samples (your number of labelled people, such as 200) or k.")
+            rule = recommend(model.entry.domain, parse_count(samples), model.entry.sizes)
+            return Choice(model, rule.k, rule)
+        size = parse_count(k, "k")
+        if self._served:
+            on_offer = [size] if size in model.entry.sizes else []
+            _require(on_offer, "k", size, map(str, model.entry.sizes))
+        return Choice(model, model.check_k(size), None)
+
+
+def _require(found: list[Any], what: str, given: object, allowed: Iterable[str]) -> None:
+    if not found:
+        choices = ", ".join(dict.fromkeys(allowed))
+        problem = f"There is no {what} {given!r}." if given else f"No {what} was given."
+        raise InputError(f"{problem} Choose from {choices}.")

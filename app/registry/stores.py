@@ -1,0 +1,63 @@
+"""Where releases are kept. The S3 store is in `publishing`, so that boto3 loads only if used."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+from typing import Protocol
+
+from ..errors import InputError
+from .manifest import MANIFEST
+
+Location = str | os.PathLike[str] | None
+
+
+class Store(Protocol):
+    def releases(self) -> list[str]: ...
+
+    def read(self, release: str, path: str) -> bytes | None:
+        """None if there is no such file."""
+
+    def where(self, release: str, path: str) -> str: ...
+
+
+class FolderStore:
+    """A folder of releases, one release, or a published site with releases under `models/`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._only = None
+        if (folder / MANIFEST).is_file():
+            folder, self._only = folder.resolve().parent, folder.resolve().name
+        elif (folder / "models").is_dir():
+            folder /= "models"
+        self._folder = folder
+
+    def releases(self) -> list[str]:
+        if self._only:
+            return [self._only]
+        # A release that has lost its manifest must stop the start, not vanish.
+        marks = [*self._folder.glob(f"*/{MANIFEST}"), *self._folder.glob("*/*/*-basis.npz")]
+        names = {path.relative_to(self._folder).parts[0] for path in marks}
+        return [name for name in names if not name.startswith(".")]
+
+    def read(self, release: str, path: str) -> bytes | None:
+        try:
+            return (self._folder / release / path).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise InputError(f"Cannot read {self.where(release, path)}: {error}") from error
+
+    def where(self, release: str, path: str) -> str:
+        return str(self._folder / release / path)
+
+
+def shipped_folder() -> Path:
+    return Path(str(files("fewdims.models")))
+
+
+def open_store(location: Location) -> Store:
+    if str(location).startswith("s3://"):
+        from ..publishing.s3 import Bucket
+
+        return Bucket(str(location))
+    return FolderStore(shipped_folder() if location is None else Path(location))
