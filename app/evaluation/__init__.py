@@ -1,0 +1,1 @@
+"""How well features predict outcomes, by sample size and k."""

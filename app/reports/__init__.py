@@ -1,0 +1,1 @@
+"""What people read: plots, prose and the evaluation report."""

@@ -1,0 +1,49 @@
+"""One user's study: cross-validated scores and learning curves for each outcome."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from tqdm import tqdm
+
+from ..reduction.transform import Floats
+from ..registry.catalogue import Choice
+from ..tables.outcomes import Outcome
+from .crossvalidation import Validated, cross_validate
+from .learner import Features, cohorts
+from .protocol import DRAWS, Point, learning_curves
+from .summaries import FULL
+
+
+@dataclass(frozen=True)
+class Finding:
+    choice: Choice
+    reduced: Validated
+    full: Validated
+    curves: list[Point]
+
+
+def evaluate(
+    embeddings: Floats,
+    outcomes: Sequence[Outcome],
+    choose: Callable[[int], Choice],
+    draws: int = DRAWS,
+    seed: int = 0,
+    progress: bool = False,
+) -> list[Finding]:
+    """`choose` picks the reduction for a number of labelled people."""
+    model, full = choose(1).model, Features(FULL, embeddings)
+
+    @cache
+    def reduced(k: int) -> Features:
+        return Features(f"{model.entry.method}-{k}", model.reduction(k).transform(embeddings))
+
+    findings = {}
+    for people, group in tqdm(cohorts(outcomes), desc="Evaluating", disable=not progress):
+        choice = choose(len(people))
+        ladder = [*map(reduced, sorted({*model.entry.sizes, choice.k})), full]
+        curves = learning_curves(ladder, group, people, draws, seed)
+        pairs = (cross_validate(f, group, people, seed) for f in (reduced(choice.k), full))
+        for outcome, few, many in zip(group, *pairs, strict=True):
+            findings[outcome.name] = Finding(choice, few, many, curves[outcome.name])
+    return [findings[outcome.name] for outcome in outcomes]

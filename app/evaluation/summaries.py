@@ -1,0 +1,21 @@
+"""The paper's summaries of a grid of scores. The service uses them, so they import little."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+FULL = "full"  # the name of the embeddings as features, with no reduction
+
+
+def first_k(scores: Mapping[int, float], bound: float) -> int:
+    """The least k that reaches `bound`, the lower 95% bound of the best score."""
+    return min(k for k, value in scores.items() if value >= bound)
+
+
+def median_k(ks: Iterable[int]) -> int:
+    """The median on a log scale, rounded down: between 16 and 32 it is 22."""
+    return int(2 ** np.median(np.log2(list(ks))) + 1e-9)
+
+
+def disattenuated(r: float, reliabilities: tuple[float, float]) -> float:
+    return float(r / np.sqrt(reliabilities[0] * reliabilities[1]))

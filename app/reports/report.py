@@ -1,0 +1,167 @@
+"""The files that `fewdims evaluate` writes."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from markupsafe import Markup
+
+from ..evaluation.crossvalidation import FOLDS, Validated
+from ..evaluation.evaluate import Finding
+from ..evaluation.metrics import TITLES
+from ..evaluation.protocol import Point, sufficient_k
+from ..evaluation.summaries import FULL, disattenuated
+from ..files import write_bytes
+from ..tables.output import write_csv
+from .plots import Series, line_plot
+from .rendering import decimal, render
+
+FILES = ("results.csv", "predictions.csv", "curves.csv", "results.csv.json", "report.html")
+
+
+def _interval(validated: Validated) -> str:
+    score = validated.score
+    return f"{decimal(score.score)} [{decimal(score.low)}, {decimal(score.high)}]"
+
+
+def summary(finding: Finding) -> str:
+    outcome = finding.full.outcome
+    return (
+        f"{outcome.name}: {TITLES[outcome.metric]} {_interval(finding.reduced)} with "
+        f"{finding.reduced.features}, {_interval(finding.full)} with no reduction "
+        f"({len(finding.full.people):,} people)"
+    )
+
+
+def _results(findings: Sequence[Finding], reliabilities: Any) -> list[dict[str, Any]]:
+    rows = []
+    for validated in (v for finding in findings for v in (finding.reduced, finding.full)):
+        names = {"outcome": validated.outcome.name, "features": validated.features}
+        numbers = {key: getattr(validated.score, key) for key in ("score", "low", "high")}
+        rows.append(names | {"metric": validated.outcome.metric} | numbers)
+        if reliabilities and validated.outcome.metric == "r":
+            corrected = {key: disattenuated(r, reliabilities) for key, r in numbers.items()}
+            rows.append(names | {"metric": "r_dis"} | corrected)
+    return rows
+
+
+def _predictions(ids: Sequence[str], validated: Validated) -> pl.DataFrame:
+    outcome = validated.outcome
+    truth = outcome.values[validated.people]
+    if outcome.classes:
+        chosen = validated.predicted.argmax(1) if outcome.metric == "auc" else validated.decided
+        observed, predicted = ([outcome.classes[int(i)] for i in v] for v in (truth, chosen))
+        probability = [row[int(i)] for row, i in zip(validated.predicted, chosen, strict=True)]
+    else:
+        observed, predicted = ([f"{x:.10g}" for x in v] for v in (truth, validated.predicted))
+        probability = [None] * len(truth)
+    return pl.DataFrame(
+        {
+            "user_id": [ids[person] for person in validated.people],
+            "outcome": outcome.name,
+            "features": validated.features,
+            "fold": validated.folds + 1,
+            "observed": observed,
+            "predicted": predicted,
+            "probability": pl.Series(probability, dtype=pl.Float64),
+        }
+    )
+
+
+def _along(points: Sequence[Point], features: str, label: str, style: str) -> Series:
+    own = [point for point in points if point.features == features]
+    band = {point.samples: (point.low, point.high) for point in own}
+    return Series(label, {point.samples: point.score for point in own}, style, band)
+
+
+def _plots(finding: Finding) -> list[Markup]:
+    if not finding.curves:
+        return []
+    metric, k = TITLES[finding.full.outcome.metric], finding.choice.k
+    by_size = [
+        _along(finding.curves, finding.reduced.features, finding.reduced.features, "main"),
+        _along(finding.curves, FULL, "no reduction", "plain"),
+    ]
+    sizes = list(by_size[0].points)
+    by_k = [
+        Series(
+            f"{size:,} people",
+            {p.k: p.score for p in finding.curves if p.samples == size and p.features != FULL},
+            f"shade{1 + 7 * (index + 1) // len(sizes)}",
+        )
+        for index, size in enumerate(sizes)
+    ]
+    return [
+        line_plot("By number of labelled people", by_size, "people trained on", metric),
+        line_plot("By number of dimensions", by_k, "dimensions (k)", metric, (k, f"used: {k}")),
+    ]
+
+
+def _reading(finding: Finding) -> list[str]:
+    """What the numbers say, in plain words."""
+    few, many = finding.reduced.score, finding.full.score
+    name, chance = finding.reduced.features, decimal(few.chance)
+    if few.low > few.chance:
+        sentences = [f"With {name}, the texts predict this outcome better than chance ({chance})."]
+    else:
+        sentences = [
+            f"With {name}, the interval does not lie above chance ({chance}), so these data do "
+            "not show that the texts predict this outcome."
+        ]
+    gap = many.score - few.score
+    if abs(gap) < 0.01:
+        sentences.append("Keeping every dimension scores about the same.")
+    else:
+        sentences.append(
+            f"Keeping every dimension scores {decimal(abs(gap))} {'more' if gap > 0 else 'less'}"
+            + (", which is within the interval." if few.low <= many.score <= few.high else ".")
+        )
+    curve = [point for point in finding.curves if point.features == name]
+    if len(curve) < 2:
+        return [*sentences, "There are too few people to measure what more of them would add."]
+    before, last = curve[-2:]
+    verdict = (
+        "The curve is still rising, so more people should help."
+        if last.low > before.high
+        else "That is no clear rise, so a few more people are unlikely to change much."
+    )
+    return [
+        *sentences,
+        f"Going from {before.samples:,} to {last.samples:,} people took the score from "
+        f"{decimal(before.score)} to {decimal(last.score)}. {verdict}",
+    ]
+
+
+def write_report(
+    folder: Path, ids: Sequence[str], findings: Sequence[Finding], record: Mapping[str, Any]
+) -> None:
+    results = _results(findings, record["reliabilities"])
+    curves = [
+        {"outcome": f.full.outcome.name, "metric": f.full.outcome.metric} | asdict(point)
+        for f in findings
+        for point in f.curves
+    ]
+    tables = [
+        pl.DataFrame(results),
+        pl.concat(_predictions(ids, v) for f in findings for v in (f.reduced, f.full)),
+        pl.DataFrame(curves, schema=["outcome", "metric", *Point.__annotations__]),
+    ]
+    contents = []
+    for table in tables:
+        write_csv(table.with_columns(pl.col(pl.Float64).round(6)), buffer := io.BytesIO())
+        contents.append(buffer.getvalue())
+    contents.append(json.dumps(record, indent=2).encode() + b"\n")
+    page = render(
+        "report.html",
+        sections=[(f, _reading(f), _plots(f), sufficient_k(f.curves)) for f in findings],
+        corrected=[row for row in results if row["metric"] == "r_dis"],
+        record=record,
+        titles=TITLES,
+        folds=FOLDS,
+    )
+    for name, content in zip(FILES, [*contents, page.encode()], strict=True):
+        write_bytes(folder / name, content)
