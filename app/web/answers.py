@@ -1,0 +1,76 @@
+"""The API's JSON, which the command line and the mirror also give."""
+
+from pydantic import BaseModel, Field
+
+from ..embedding.encoder import Encoder
+from ..registry.catalogue import Catalogue, Choice
+from .urls import Urls
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="What is wrong, and what is allowed.")
+
+
+class Download(BaseModel):
+    url: str = Field(description="The permanent link.")
+    sha256: str
+    bytes: int
+
+
+class Chosen(BaseModel):
+    release: str
+    domain: str
+    method: str
+    samples: int | None
+    recommended_k: int | None = Field(description="The paper's figure; null if you gave k.")
+    k: int = Field(description="The size served: the least on offer that is at least that.")
+    reason: str
+
+
+class Recommended(Chosen):
+    card: str = Field(description="The model card.")
+    downloads: dict[str, Download] = Field(description="By format.")
+
+
+class Listed(BaseModel):
+    release: str
+    domain: str
+    method: str
+    encoder: Encoder
+    people: int = Field(description="How many people it was fitted on.")
+    sizes: list[int]
+    card: str
+    downloads: dict[str, Download] = Field(description="By file name.")
+
+
+class Listing(BaseModel):
+    releases: list[str] = Field(description="Newest first.")
+    models: list[Listed]
+
+
+def recommended(choice: Choice, urls: Urls) -> Recommended:
+    downloads = {
+        name: {"url": urls.absolute(urls.file(choice.model, file))} | vars(checksum)
+        for name, (file, checksum) in choice.downloads().items()
+    }
+    card = urls.absolute(urls.card(choice.model))
+    return Recommended.model_validate(choice.record() | {"card": card, "downloads": downloads})
+
+
+def listing(catalogue: Catalogue, urls: Urls) -> Listing:
+    return Listing(
+        releases=list(catalogue.releases),
+        models=[
+            Listed(
+                **model.entry.model_dump(include={"domain", "method", "people", "sizes"}),
+                release=model.release.name,
+                encoder=model.release.manifest.encoder,
+                card=urls.absolute(urls.card(model)),
+                downloads={
+                    file: Download(url=urls.absolute(urls.file(model, file)), **vars(checksum))
+                    for file, checksum in model.entry.downloads.items()
+                },
+            )
+            for model in catalogue.models
+        ],
+    )

@@ -1,0 +1,88 @@
+"""What every request passes first: the path prefix, permanent files, headers and the log."""
+
+import logging
+from collections.abc import Callable
+from urllib.parse import parse_qsl, urlsplit
+
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..errors import InputError
+from .permanent import PermanentFiles
+from .settings import Settings
+from .urls import Urls
+
+Shortcut = Callable[[dict[str, str], Urls], Response]
+_log = logging.getLogger("uvicorn.error")
+_TOP_LEVEL = {"", "api", "docs", "download", "evidence", "healthz", "method", "models", "static"}
+_TOP_LEVEL |= {"openapi.json"}
+_SECURITY = [
+    (
+        b"content-security-policy",
+        b"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+        b"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"x-frame-options", b"DENY"),
+    (b"referrer-policy", b"no-referrer"),
+]
+_OPEN = [*_SECURITY, (b"access-control-allow-origin", b"*")]
+
+
+class Front:
+    """`shortcuts` answer the busiest routes without the framework, which still handles errors."""
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        settings: Settings,
+        files: PermanentFiles,
+        shortcuts: dict[str, Shortcut],
+    ) -> None:
+        self._app, self._settings, self._files, self._shortcuts = app, settings, files, shortcuts
+        self._prefix = urlsplit(settings.base_url or "").path
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        path = scope["path"]
+        if self._prefix and f"{path}/".startswith(f"{self._prefix}/"):  # the proxy left it on
+            rest = path.removeprefix(self._prefix) or "/"
+            if rest.split("/")[1] in _TOP_LEVEL:
+                path = scope["path"] = rest
+        if self._settings.access_log:
+            send = self._logging(scope, send)
+        if target := self._files.targets.get(path):
+            return await self._files(target, scope, send)
+
+        host = next((value for name, value in scope["headers"] if name == b"host"), b"")
+        server = tuple(scope.get("server") or ("localhost", 80))
+        urls = scope["urls"] = Urls.served(self._settings.base_url, host.decode("latin1"), server)
+        if scope["method"] == "HEAD":  # the server leaves the body out
+            scope = {**scope, "method": "GET"}
+        reading = scope["method"] == "GET"
+        extra = _OPEN if reading and path.startswith(("/api/v1/", "/download")) else _SECURITY
+
+        async def secured(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *extra]
+            await send(message)
+
+        app = self._app
+        if reading and (shortcut := self._shortcuts.get(path)):
+            try:
+                app = shortcut(dict(parse_qsl(scope["query_string"].decode("latin1"))), urls)
+            except InputError:
+                app = self._app
+        return await app(scope, receive, secured)
+
+    def _logging(self, scope: Scope, send: Send) -> Send:
+        async def logged(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                # Addresses, queries and unknown paths can hold anything, so none is logged.
+                known = message["status"] < 400 and scope["path"].isprintable()
+                path = scope["path"] if known else "-"
+                _log.info("%s %s %d", scope["method"], path, message["status"])
+            await send(message)
+
+        return logged

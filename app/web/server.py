@@ -1,0 +1,35 @@
+"""Running the service."""
+
+import json
+import os
+from dataclasses import asdict
+
+import uvicorn
+
+from .app import create_app
+from .front import Front
+from .settings import Settings
+
+_HANDOVER = "FEWDIMS_WORKER_SETTINGS"
+_GRACE_SECONDS = 25  # under the 30 that most supervisors allow
+
+
+def worker_app() -> Front:
+    return create_app(Settings(**json.loads(os.environ[_HANDOVER])))
+
+
+def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    app = create_app(settings)  # with several workers too, so that damage stops the start once
+    os.environ[_HANDOVER] = json.dumps(asdict(settings))
+    uvicorn.run(
+        app if workers == 1 else f"{__name__}:worker_app",
+        factory=workers > 1,
+        host=host,
+        port=port,
+        workers=workers,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
