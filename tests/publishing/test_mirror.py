@@ -1,0 +1,77 @@
+import html
+import re
+import subprocess
+import sys
+from urllib.parse import urljoin
+
+import httpx
+import numpy as np
+import pytest
+
+import fewdims
+from fewdims.cli import main
+from fewdims.errors import InputError
+from fewdims.rule import recommend
+
+
+@pytest.fixture(scope="module")
+def hosting(running, free_port):
+    def host(folder):
+        port = free_port()
+        command = [sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder, port]
+        url = f"http://127.0.0.1:{port}"
+        return url, running(command, url, stderr=subprocess.DEVNULL)
+
+    return host
+
+
+@pytest.fixture(scope="module")
+def mirror(tmp_path_factory, hosting):
+    folder = tmp_path_factory.mktemp("site")
+    main(["publish", str(folder / "lab")])
+    url, server = hosting(folder)
+    with server:
+        yield f"{url}/lab/"
+
+
+def test_every_link_works_under_a_prefix(mirror):
+    seen, waiting = {mirror}, [mirror]
+    with httpx.Client() as client:
+        while waiting:
+            url = waiting.pop()
+            page = client.request("GET" if url.endswith("/") else "HEAD", url).raise_for_status()
+            links = re.findall(r'(?:href|src)="(?!https:)([^"#]+)', page.text)
+            waiting += (new := {urljoin(url, html.unescape(link)) for link in links} - seen)
+            seen |= new
+    assert len(seen) > 250
+
+
+def test_the_form_follows_the_rule(mirror, browser):
+    with browser.new_page() as page:
+        for domain, samples in [("personality", 7), ("personality", 999), ("mental-health", 200)]:
+            page.goto(mirror)
+            page.get_by_label("Labelled people").fill(str(samples))
+            page.get_by_label("Domain").select_option(domain)
+            page.get_by_role("button", name="Get the matrix").click()
+            page.wait_for_url("**/results/**")
+            link = f"{mirror}models/v1/{domain}/pca-{recommend(domain, samples).k}.npz"
+            assert page.text_content("#permanent") == link
+        page.goto(f"{mirror}?domain=personality&samples=1.5")
+        page.get_by_text("Give a whole number").wait_for()
+
+
+def test_links_load_verified_and_cached(tmp_path, own_models, cli, hosting, people):
+    cli("publish", tmp_path, "--models", own_models)
+    url, server = hosting(tmp_path)
+    link = f"{url}/models/own1/diaries/pca-16.npy"
+    with server:
+        wanted = fewdims.load("diaries", k=16, models=own_models).transform(people(2))
+        np.testing.assert_array_equal(fewdims.load(link).transform(people(2)), wanted)
+        with pytest.raises(InputError, match="does not match"):
+            fewdims.load(link, sha256="0" * 64)
+        (tmp_path / "models/own1/diaries/pca-32.npz").write_bytes(b"other")
+        with pytest.raises(InputError, match="does not match"):
+            fewdims.load(link.replace("-16", "-32"))
+    with pytest.raises(InputError, match="fingerprint"):  # and with the server gone
+        fewdims.load(link).transform(people(2)[:, ::-1])
+    assert "never changes" in cli("publish", tmp_path, "--models", own_models, status=2)
