@@ -27,7 +27,7 @@ def resolve(name: str | Encoder | None = None, layer: int | None = None) -> Enco
     if isinstance(name, Encoder):
         if not Path(name.name).is_absolute():
             return name
-        name, layer = name.name, name.layer  # a folder's files may have changed since
+        layer, name = name.layer, name.name  # a folder's files may have changed since
     if name is not None and Path(name).is_dir():
         revision = _hash_folder(Path(name))
         name = str(Path(name).resolve())

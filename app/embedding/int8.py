@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,7 +30,9 @@ class Int8Engine:
     batch_tokens = 768
 
     def __init__(self) -> None:
-        self._file = safe_open(hub_file(ROBERTA.name, ROBERTA.revision, "model.safetensors"), "pt")
+        self._file: Any = safe_open(
+            hub_file(ROBERTA.name, ROBERTA.revision, "model.safetensors"), "pt"
+        )
         self._bfloat16 = bool(
             torch.cpu.get_capabilities().get("avx512_bf16")
             and torch.ops.mkldnn._is_mkldnn_bf16_supported()
@@ -102,7 +105,8 @@ class Int8Engine:
             heads = projected[rows].view(count, length, 3, _HEADS, -1).permute(2, 0, 3, 1, 4)
             target = context[rows].view(count, length, _HEADS, -1).transpose(1, 2)
             if length <= _SHORT or not self._bfloat16:
-                target.copy_(functional.scaled_dot_product_attention(*heads, scale=1.0))
+                query, key, value = heads
+                target.copy_(functional.scaled_dot_product_attention(query, key, value, scale=1.0))
                 continue
             heads = heads.to(torch.bfloat16, memory_format=torch.contiguous_format)
             for query, key, value, out in zip(*heads, target, strict=True):

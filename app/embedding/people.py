@@ -1,6 +1,7 @@
 """From each person's messages to one vector."""
 
 import hashlib
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -23,6 +24,12 @@ from .pieces import Splitter  # noqa: E402
 BLOCK_CHARACTERS = 400_000
 _BLOCK_MESSAGES = 10_000
 _RECIPE_VERSION = 1  # raise it when a change to the code changes any vector
+
+
+def _as_typed(message: str) -> str:
+    """Without the invisible differences that come from how a file was saved."""
+    message = message.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", "")
+    return unicodedata.normalize("NFC", message).strip()
 
 
 class Embedding:
@@ -112,8 +119,7 @@ class Embedding:
     def _embed_block(
         self, block: list[str], advance: Callable[[float], object]
     ) -> list[NDArray[np.float32] | None]:
-        # How a file was saved decides these characters, so they must not change a vector.
-        messages = [message.replace("\r\n", "\n").strip() for message in block]
+        messages = list(map(_as_typed, block))
         distinct = [message for message in dict.fromkeys(messages) if message]
         known = self._cache.get(distinct) if self._cache else {}
         new = [message for message in distinct if message not in known]

@@ -40,7 +40,7 @@ class _Product:
     def __call__(
         self, x: Tensor, bias: Tensor | None = None, zero: int = 0, gelu: bool = False
     ) -> Tensor:
-        then = ("gelu", [], "none") if gelu else ("none", [], "")
+        then: tuple[str, list[float], str] = ("gelu", [], "none") if gelu else ("none", [], "")
         return torch.ops.onednn.qlinear_pointwise(
             x, 1.0, zero, self._packed, self._scale, self._zeros, bias, 1.0, 0, torch.float32, *then
         )

@@ -32,7 +32,7 @@ def decisions(outcome: Outcome, predicted: Floats, train: Rows) -> Floats:
     # Macro F1 weighs classes alike, so the choice must not favour the common ones.
     counts = np.bincount(outcome.values[train].astype(int), minlength=len(outcome.classes))
     handicap = np.where(counts > 0, np.log(np.maximum(counts, 1)), np.inf)
-    return (predicted - handicap).argmax(1).astype(float)
+    return np.asarray((predicted - handicap).argmax(1), float)
 
 
 def pearson(truth: Floats, decided: Floats) -> float:

@@ -43,7 +43,7 @@ class Decomposition:
     @property
     def scores(self) -> Floats:
         """Each person's position on the axes."""
-        return self._scores / self._root
+        return np.asarray(self._scores / self._root)
 
     def line(self, coefficients: Floats, at_centre: Floats) -> Line:
         if self._wide:

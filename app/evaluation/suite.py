@@ -6,11 +6,16 @@ import numpy as np
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
-from .learner import Features, cohorts
-from .protocol import grid
+from .learner import Features, Rows, cohorts
+from .protocol import Split, grid
 
 DRAWS = 20
 MIN_TEST = 200
+
+
+def draws(people: Rows, samples: int) -> list[Split]:
+    orders = (np.random.default_rng(seed).permutation(people) for seed in range(DRAWS))
+    return [(order[:samples], order[samples:]) for order in orders]
 
 
 def suite_scores(
@@ -21,11 +26,9 @@ def suite_scores(
     Ridge trains on `samples` random people and is tested on all the others. Classes count as 0
     and 1. The draws depend only on the people and `samples`, so every method sees the same ones.
     """
-    scores = {}
+    scores: dict[str, Floats] = {}
     for people, group in cohorts(Outcome(outcome.name, outcome.values) for outcome in outcomes):
         if len(people) - samples >= MIN_TEST:
-            orders = (np.random.default_rng(seed).permutation(people) for seed in range(DRAWS))
-            splits = [(order[:samples], order[samples:]) for order in orders]
-            means = grid(features, group, splits).mean(0)
+            means = grid(features, group, draws(people, samples)).mean(0)
             scores |= {outcome.name: means[:, index] for index, outcome in enumerate(group)}
     return scores

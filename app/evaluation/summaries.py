@@ -1,6 +1,7 @@
 """The paper's summaries of a grid of scores. The service uses them, so they import little."""
 
 from collections.abc import Iterable, Mapping
+from statistics import fmean
 
 import numpy as np
 
@@ -19,3 +20,11 @@ def median_k(ks: Iterable[int]) -> int:
 
 def disattenuated(r: float, reliabilities: tuple[float, float]) -> float:
     return float(r / np.sqrt(reliabilities[0] * reliabilities[1]))
+
+
+def over_domains(scores: Iterable[tuple[str, float]]) -> float:
+    """Tasks are averaged within their domain, and then the domains."""
+    by_domain: dict[str, list[float]] = {}
+    for domain, score in scores:
+        by_domain.setdefault(domain, []).append(score)
+    return fmean(map(fmean, by_domain.values()))

@@ -34,11 +34,12 @@ class Moments:
 
     @property
     def mean(self) -> Floats:
-        return self._origin + self._sum / self.count
+        return np.asarray(self._origin + self._sum / self.count)
 
     @property
     def covariance(self) -> Floats:
-        return (self._products - np.outer(self._sum, self._sum) / self.count) / self.count
+        shift = self._sum / self.count
+        return np.asarray(self._products / self.count - np.outer(shift, shift))
 
     @property
     def deviation(self) -> Floats:

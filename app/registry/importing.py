@@ -117,7 +117,8 @@ def _reduction(model: Any) -> tuple[Reduction, int]:
         raise InputError(f"its featureNames are not 0me to {WIDTH - 1}me")
     matrix = _array(pca.state["components_"], -1, WIDTH)
     variance = _array(pca.state["explained_variance_"], len(matrix))
-    mean, scale = np.zeros(WIDTH), np.ones(WIDTH)
+    mean: Floats = np.zeros(WIDTH)
+    scale: Floats = np.ones(WIDTH)
     if scaler and scaler.state.get("with_mean", True):
         mean = _array(scaler.state["mean_"], WIDTH)
     if scaler and scaler.state.get("with_std", True):

@@ -37,9 +37,10 @@ def load_link(url: str, sha256: str | None = None) -> Reduction:
     name = FORMATS["npz"].file(entry.method, int(link["k"]))
     expected = sha256 or entry.downloads[name].sha256
     content = _fetch(f"{link['release']}/{entry.domain}/{name}", expected)
-    fingerprint = manifest.fingerprint and parse_fingerprint(
-        _fetch(f"{link['release']}/{FINGERPRINT}", manifest.fingerprint.sha256).read_bytes()
-    )
+    fingerprint = None
+    if manifest.fingerprint:
+        path = _fetch(f"{link['release']}/{FINGERPRINT}", manifest.fingerprint.sha256)
+        fingerprint = parse_fingerprint(path.read_bytes())
     with np.load(content, allow_pickle=False) as arrays:
         unknown = np.full(int(link["k"]), np.nan)
         return Reduction(**arrays, variance=unknown, fingerprint=fingerprint)

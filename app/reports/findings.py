@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean
 
 from markupsafe import Markup
 
 from ..embedding.encoder import WIDTH
-from ..evaluation.summaries import FULL, median_k
+from ..evaluation.summaries import FULL, median_k, over_domains
 from ..registry.evidence import Evidence, Task
 from ..rule import ROWS, SIZES, TABLE, recommend
 from .plots import Series, line_plot
@@ -35,13 +34,14 @@ _GAINS = (
 
 
 def mean_score(tasks: Iterable[Task], samples: int, features: str) -> float:
-    """Over tasks within a domain, then over domains. `pca` alone means the paper's k."""
-    by_domain: dict[str, list[float]] = {}
-    for task in tasks:
-        sized = f"{features}-{recommend(task.domain, samples).k}"
+    """`pca` or `guided` without a size means the paper's k."""
+
+    def score(task: Task) -> float:
         scores = task.scores[samples]
-        by_domain.setdefault(task.domain, []).append(scores[sized if sized in scores else features])
-    return fmean(map(fmean, by_domain.values()))
+        sized = f"{features}-{recommend(task.domain, samples).k}"
+        return scores[sized if sized in scores else features]
+
+    return over_domains((task.domain, score(task)) for task in tasks)
 
 
 def measured(tasks: Iterable[Task], *sizes: int) -> list[Task]:

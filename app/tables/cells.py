@@ -30,6 +30,11 @@ def read_ids(block: pl.DataFrame, column: str, source: Source) -> pl.Series:
     return ids.str.replace(f"(?s)^'('*{_FORMULA})", "$1")
 
 
+def is_total(name: str) -> bool:
+    """Whether a last row is the sum that a spreadsheet adds, and not a person."""
+    return name.casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "average")
+
+
 def check_unique(ids: Sequence[str], seen: set[str], source: Source) -> None:
     for name in ids:
         if name in seen:
@@ -40,5 +45,6 @@ def check_unique(ids: Sequence[str], seen: set[str], source: Source) -> None:
 def as_numbers(column: pl.Series) -> pl.Series:
     """Floats, with null for whatever is not a number. A decimal comma is understood."""
     if column.dtype == pl.String:
-        column = column.str.strip_chars().str.replace_many({",": ".", "−": "-"})
+        column = column.str.strip_chars().str.replace_all(r"(\d)\s(\d{3})", "$1$2")
+        column = column.str.replace_many({",": ".", "−": "-"})
     return column.cast(pl.Float64, strict=False)

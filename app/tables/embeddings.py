@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from . import names
-from .cells import as_numbers, as_text, check_unique, read_ids
+from .cells import as_numbers, as_text, check_unique, is_total, read_ids
 from .delimited import ROW, text_blocks
 from .source import Source
 from .table import Table, check_archive, open_bytes, reading, suffix
@@ -153,6 +153,8 @@ def read_table(table: Table) -> Iterator[Embeddings]:
             else _numbered(len(seen), len(block))
         )
         check_unique(ids, seen, source)
+        if is_total(ids[-1]):
+            raise source.error(f"'{ids[-1]}' looks like a sum, not a person.", block[ROW][-1])
         texts = [_vectors(block, [name for _, name in family], ids, source) for family in families]
         # R text gives each text variable its own columns, and a person is the mean of their texts.
         stacked = np.ma.masked_invalid(texts) if len(texts) > 1 else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from . import names
-from .cells import as_numbers, as_text, read_ids
+from .cells import as_numbers, as_text, is_total, read_ids
 from .delimited import text_blocks
 from .source import Source
 from .table import NO_ID, Table, reading
@@ -50,6 +50,8 @@ def read_messages(table: Table) -> Messages:
     texts = [as_text(frame[column], source) for column in columns]
     for name, *messages in zip(ids, *texts, strict=True):
         people.setdefault(name, []).extend(messages)
+    if is_total(ids[-1]) and not any(people[ids[-1]]):
+        del people[ids[-1]]
     origin = f"ids from '{id_column}'" if id_column else "no id column, so each row is a person"
     result = Messages(
         list(people), list(people.values()), f"texts from {', '.join(map(repr, columns))}; {origin}"
@@ -79,6 +81,8 @@ def _text_columns(table: Table, frame: pl.DataFrame) -> list[str]:
     if found and not any(a != b and a in b for a in stems for b in stems):
         return found
     if not (likely := found or prose):
+        if empty := [c for c in table.columns if names.is_text(c) and not len(cells.get(c, ()))]:
+            return empty
         raise table.source.error(f"no column of texts or embeddings was found. {table.listing()}")
     flags = " ".join(f'--text-column "{column[:40]}"' for column in likely[:8])
     raise table.source.error(

@@ -76,7 +76,7 @@ def read_outcomes(
     labelled = {table.find(name) for name in categorical}
     outcomes = []
     for column in columns:
-        text = as_text(frame[column], source).str.strip_chars().str.normalize("NFC")
+        text = as_text(frame[column], source).str.strip_chars().str.normalize("NFKC")
         absent = text.str.to_lowercase().is_in([*_MISSING, *(code.lower() for code in missing)])
         absent |= as_numbers(text).is_in(as_numbers(pl.Series(missing, dtype=pl.String)).implode())
         text = text.set(absent.fill_null(False), None)
@@ -130,16 +130,10 @@ def _outcome(
                 f'answer, pass --missing "{value}".',
                 rows.filter(odd)[0],
             )
-        commas = text.str.contains(",", literal=True)
-        if commas.any() and text.filter(commas).str.contains(r"^-?[1-9]\d{0,2},\d{3}$").all():
-            raise source.error(
-                f"in '{name}', the comma of {text.filter(commas)[0]} could mark decimals or "
-                "thousands. Save the numbers with a decimal point and no thousands mark.",
-                rows.filter(commas)[0],
-            )
+        _check_marks(text, numbers, rows, source)
         if numbers.drop_nulls().n_unique() > 2:
             return _enough(Outcome(name, numbers.to_numpy()))
-    keys = text.str.to_lowercase()
+    keys = text.str.to_lowercase().str.strip_chars_end(".")
     if numbers.count() == text.count():  # 1 and 1.0 are one class
         keys = numbers
     counts = keys.drop_nulls().alias("key").value_counts().sort("key")
@@ -155,6 +149,21 @@ def _outcome(
         notes.append(f"'{name}': {rare} people in classes of under {MIN_CLASS} are left out.")
     classes = tuple(text.filter(keys == key)[0] for key in kept)
     return _enough(Outcome(name, values, classes))
+
+
+def _check_marks(text: pl.Series, numbers: pl.Series, rows: pl.Series, source: Source) -> None:
+    """1,250 is a thousand times 1.250 in one country, and a thousandth of it in another."""
+    for mark in ",.":
+        marked = text.str.contains(mark, literal=True).fill_null(False)
+        grouped = text.filter(marked).str.contains(rf"^-?[1-9]\d{{0,2}}[{mark}]\d{{3}}$")
+        # Scores such as 3.125 are common, so a point is in doubt only beside plain hundreds.
+        doubt = mark == "," or (numbers.filter(~marked).abs() >= 100).any()
+        if marked.any() and grouped.all() and doubt:
+            raise source.error(
+                f"in '{text.name}', the '{mark}' of {text.filter(marked)[0]} could mark decimals "
+                "or thousands. Save the numbers with a decimal point and no thousands mark.",
+                rows.filter(marked)[0],
+            )
 
 
 def _enough(outcome: Outcome) -> Outcome:

@@ -177,7 +177,8 @@ async def _in_worker(
     )
     pool = get_reusable_executor(max_workers=1, timeout=600, initializer=prepare)
     try:
-        return await asyncio.wait_for(asyncio.wrap_future(pool.submit(fill, order)), _WORK_SECONDS)
+        result: asyncio.Future[Path] = asyncio.wrap_future(pool.submit(fill, order))
+        return await asyncio.wait_for(result, _WORK_SECONDS)
     except (TimeoutError, BrokenExecutor, MemoryError):
         pool.shutdown(wait=False, kill_workers=True)
         problem = "The upload is damaged, or needs more time or memory than is allowed."

@@ -71,6 +71,11 @@ def test_a_person_is_the_mean_of_their_messages(texts):
     assert np.isfinite(typed).all()
 
 
+def test_invisible_differences_change_nothing():
+    typed, saved = fewdims.Embedder(cache=False).transform(["a café\nb", "a\xa0cafe\u0301\r\nb "])
+    np.testing.assert_array_equal(typed, saved)
+
+
 @pytest.fixture(scope="module")
 def splitter(text_extra):
     from fewdims.embedding.pieces import Splitter

@@ -61,6 +61,7 @@ def test_every_format_gives_the_same_people_in_order(tmp_path, name):
         FRAME.write_csv().replace("\n", "\r"),
         FRAME.write_csv(separator="\t").encode("utf-16"),
         "My study, 2024\nExported,today\n\n" + FRAME.write_csv() + ",\n\n",
+        FRAME.write_csv() + "Total,\n",
         "sep=;\n" + FRAME.write_csv(separator=";"),
         FRAME.rename({"user_id": " Participant ID", "message": "TEXT "}).write_csv(),
         FRAME.with_row_index("id").write_csv(),
@@ -138,6 +139,7 @@ def test_folder(tmp_path):
         ("a.csv", "id,text,clean_text\na,a b c,a b c\n", "not clear which columns"),
         ("a.csv", "id,score\na,1\n", "no column of texts"),
         ("a.csv", "id,text\n", "no rows"),
+        ("a.csv", "id,text\na,\n", "no text in 'text'"),
         ("a.csv", "", "empty"),
         ("a.docx", "x", "cannot be read"),
         *(

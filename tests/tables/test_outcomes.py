@@ -19,7 +19,7 @@ def test_kinds_and_gaps(tmp_path):
         tmp_path,
         {
             "score": ["NA", "", "-99", *(f"{i},5" for i in range(3, 40))],
-            "sex": ["Male", "female", "male ", "FEMALE"] * 10,
+            "sex": ["Male", "female", "male. ", "FEMALE"] * 10,
             "site": ["1", "2", "3", "3"] * 10,
             "flag": ["0", "1.0", "1", "0"] * 10,
             "note": [f"note {i}" for i in range(40)],
@@ -48,6 +48,7 @@ def test_partial_matches_are_counted(tmp_path):
     [
         ({"y": ["refused", *map(str, range(39))]}, IDS, 'row 41.*--missing "refused"'),
         ({"y": [f"{i + 1},000" for i in range(40)]}, IDS, "decimals or thousands"),
+        ({"y": ["900", *(f"{i + 1}.500" for i in range(39))]}, IDS, "decimals or thousands"),
         ({"y": range(40)}, [str(i) for i in range(40)], "only 0 of its ids"),
         ({"ID": ["000", *IDS[:39]], "y": range(40)}, IDS, "'000' is on several rows"),
     ],

@@ -1,0 +1,1 @@
+"""Building the shipped release and its evidence from public corpora."""

@@ -1,0 +1,83 @@
+"""The corpora that a description file lists, read and embedded on demand."""
+
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ..embedding.people import Embedding
+from ..reduction.moments import Moments
+from ..reduction.transform import Floats
+from ..registry.manifest import Corpus
+from ..tables.messages import Messages, read_messages
+from ..tables.outcomes import Outcome, read_outcomes
+from ..tables.source import Source
+from ..tables.table import open_table
+
+
+@dataclass(eq=False)
+class Dataset:
+    name: str
+    folder: Path
+    embedding: Embedding
+    title: str
+    credit: str
+    terms: str
+    note: str = ""
+    fits: list[str] = field(default_factory=list)
+    guides: dict[str, list[str]] = field(default_factory=dict)
+    tasks: dict[str, list[str]] = field(default_factory=dict)
+    same_as: str | None = None
+
+    @cached_property
+    def messages(self) -> Messages:
+        return read_messages(open_table(Source(self.folder / "messages.csv.gz")))
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return self.embedding(self.messages.people)
+
+    @cached_property
+    def moments(self) -> Moments:
+        return _moments([self])
+
+    def outcomes(self, names: list[str]) -> list[Outcome]:
+        source = Source(self.folder / "outcomes.csv", columns=tuple(names))
+        return read_outcomes(source, self.messages.ids, self.messages.usable).outcomes
+
+    def numeric(self, domain: str) -> list[Outcome]:
+        """The domain's tasks, with classes as 0 and 1."""
+        return [Outcome(o.name, o.values) for o in self.outcomes(self.tasks[domain])]
+
+    def card(self, guided: bool = False) -> Corpus:
+        described = {name: getattr(self, name) for name in ("title", "credit", "terms", "note")}
+        outcomes = [name for names in self.guides.values() for name in names if guided]
+        return Corpus(name=self.name, people=self.moments.count, outcomes=outcomes, **described)
+
+
+def _moments(datasets: list[Dataset], keep: int = 0) -> Moments:
+    vectors = [dataset.vectors for dataset in datasets]
+    with threadpool_limits(1):  # the same order of sums on every run
+        return Moments(vectors, keep)
+
+
+class Corpora:
+    def __init__(self, description: Path, data: Path, embedding: Embedding) -> None:
+        described = tomllib.loads(description.read_text("utf-8"))
+        self.terms: str = described["terms"]
+        self.statements: dict[str, Any] = described["statements"]
+        self.embedding, self.folder = embedding, description.parent
+        self.moments = cache(lambda domain, keep=0: _moments(self.fitting(domain), keep))
+        self.all = [
+            Dataset(name, data / name, embedding, **values)
+            for name, values in described["corpora"].items()
+        ]
+
+    def fitting(self, domain: str) -> list[Dataset]:
+        return [dataset for dataset in self.all if domain in dataset.fits]
+
+    def tasks(self) -> list[tuple[Dataset, str]]:
+        return [(dataset, domain) for dataset in self.all for domain in dataset.tasks]

@@ -1,0 +1,160 @@
+"""Commands and their options."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..embedding.encoder import PRECISIONS
+from . import commands
+
+_PEOPLE = "a file of texts or embeddings, or a folder of .txt files"
+
+
+def _setting(
+    parser: ArgumentParser, flag: str, text: str, default: Any = None, **more: Any
+) -> None:
+    """An option that an environment variable can also set."""
+    variable = "FEWDIMS_" + flag.removeprefix("--").upper().replace("-", "_")
+    value = os.environ.get(variable) or default
+    if more.get("action") == "store_true":
+        value = str(value).lower() in ("1", "true", "yes")
+    shown = "" if default is None else f"default {default}; "
+    parser.add_argument(flag, default=value, help=f"{text} ({shown}{variable})", **more)
+
+
+def _between(least: int, most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise ArgumentTypeError(f"must be a whole number from {least} to {most}")
+        return int(text)
+
+    return number
+
+
+def _models(parser: ArgumentParser) -> None:
+    _setting(parser, "--models", "a model folder or s3://BUCKET/PREFIX, in place of ours")
+
+
+def _base_url(parser: ArgumentParser) -> None:
+    _setting(parser, "--base-url", "the public address, such as https://example.org/fewdims")
+
+
+def _choice(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--domain", required=True, help="demographics, personality, mental-health or your own")
+    add("--samples", help="your number of labelled people; with a file, they are counted")
+    add("--k", help="a number of dimensions, in place of the paper's rule")
+    add("--method", help="pca (the paper's, and the default), guided, or one that you fitted")
+    add("--release", help="a release such as v1 (default: the newest)")
+    _models(parser)
+
+
+def _input(parser: ArgumentParser, what: str, output: str) -> None:
+    parser.add_argument("input", type=Path, help=what)
+    parser.add_argument("-o", "--output", type=Path, required=True, help=output)
+    add = parser.add_argument_group("reading").add_argument
+    add("--id-column", help="the column that names people, or 'none' if each row is a person")
+    add("--text-column", action="append", default=[], help="a column of texts; repeatable")
+    add("--sheet", help="the Excel sheet")
+    add("--encoding", default="utf-8", help="of text files with no byte-order mark (default utf-8)")
+    add = parser.add_argument_group("embedding").add_argument
+    add("--encoder", help="a Hugging Face encoder or a local folder (default: roberta-base)")
+    add("--layer", type=int, help="the hidden state to take (default: the second-to-last)")
+    add("--precision", choices=PRECISIONS, default="fast", help="exact is plain float32")
+    add("--scheduler", metavar="ADDRESS", help="embed on this Dask cluster")
+    add("--no-cache", action="store_true", help="keep no vectors on disk, so a stop loses the work")
+    add("--quiet", action="store_true", help="print errors only")
+
+
+def _outcomes(parser: ArgumentParser, required: bool) -> None:
+    add = parser.add_argument_group("outcomes").add_argument
+    add("--outcomes", type=Path, required=required, help="a table with one row a person")
+    add("--outcome", action="append", default=[], help="a column to use; repeatable (default: all)")
+    add("--outcomes-id-column", help="that table's id column, if it has another name")
+    add("--outcomes-sheet", help="that table's Excel sheet")
+    add("--categorical", action="append", default=[], help="a column whose numbers are classes")
+    add("--missing", action="append", default=[], help="a code for no answer, such as -99")
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="fewdims",
+        description="Pretrained reductions of RoBERTa embeddings for studies with few people.",
+    )
+    parser.add_argument("--version", action="version", version=f"fewdims {__version__}")
+    group = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
+        added = group.add_parser(name, help=run.__doc__, description=run.__doc__)
+        added.set_defaults(run=run)
+        return added
+
+    table = "a .csv, .tsv, .parquet or .npz file"
+
+    serve = command("serve", commands.serve)
+    _setting(serve, "--host", "the address to listen on", "127.0.0.1")
+    _setting(serve, "--port", "the port", 8000, type=_between(0, 65535))
+    _setting(serve, "--workers", "processes", 1, type=_between(1, 256))
+    _models(serve)
+    _base_url(serve)
+    _setting(serve, "--download-url", "redirect downloads to this published bucket or CDN")
+    _setting(serve, "--max-people", "people in one upload", 50_000, type=_between(1, 10**7))
+    _setting(serve, "--max-megabytes", "size of one upload", 1000, type=_between(1, 10**5))
+    _setting(serve, "--access-log", "log each method, path and status", action="store_true")
+
+    recommend = command("recommend", commands.recommend)
+    _choice(recommend)
+    recommend.add_argument("--json", action="store_true", help="print the API's answer")
+    _base_url(recommend)
+
+    _input(command("embed", commands.embed), "a file of texts, or a folder of .txt files", table)
+
+    reduce = command("reduce", commands.reduce)
+    _input(reduce, _PEOPLE, table)
+    _choice(reduce)
+
+    evaluate = command("evaluate", commands.evaluate)
+    _input(evaluate, _PEOPLE, "a folder for report.html and the tables")
+    _choice(evaluate)
+    _outcomes(evaluate, required=True)
+    add = evaluate.add_argument
+    add("--draws", type=int, default=10, help="bootstrap samples of each size (default 10)")
+    add("--seed", type=int, default=0, help="of the folds and samples (default 0)")
+    add(
+        "--disattenuate",
+        nargs=2,
+        type=float,
+        metavar=("TEXTS", "OUTCOME"),
+        help="also give r corrected for these two reliabilities",
+    )
+
+    fit = command("fit", commands.fit)
+    _input(fit, _PEOPLE, "a model folder; each fit adds a release to it")
+    add = fit.add_argument
+    add("--domain", required=True, help="a name for your domain")
+    add("--method", default="pca", help="pca (the default), guided, fa, nmf or autoencoder")
+    add("--k", help="the number of dimensions, for fa, nmf and autoencoder")
+    add(
+        "--study",
+        nargs=2,
+        action="append",
+        default=[],
+        type=Path,
+        metavar=("PEOPLE", "OUTCOMES"),
+        help="an earlier study that guides --method guided; repeatable",
+    )
+    _outcomes(fit, required=False)
+
+    importing = command("import", commands.import_)
+    importing.add_argument("input", type=Path, help="a DLATK reduction pickle")
+    importing.add_argument("--domain", required=True, help="a name for its domain")
+    importing.add_argument("-o", "--output", type=Path, required=True, help="a model folder")
+
+    publish = command("publish", commands.publish)
+    publish.add_argument("target", help="a folder, or s3://BUCKET/PREFIX")
+    _models(publish)
+    _base_url(publish)
+    return parser

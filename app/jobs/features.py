@@ -1,0 +1,76 @@
+"""The jobs `embed` and `reduce`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..reduction.transform import Floats
+from ..registry.catalogue import Catalogue, Choice
+from ..tables.embeddings import Embeddings
+from ..tables.messages import Messages
+from ..tables.output import check_output, write_people
+from ..tables.people import read_people
+from ..tables.source import Source
+from .inputs import Options, Origin, Say, describe, embeddings_for
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which reduction to use. With neither `samples` nor `k`, the people are counted."""
+
+    domain: str
+    samples: object = None
+    k: object = None
+    method: str | None = None
+    release: str | None = None
+
+    def choose(self, catalogue: Catalogue, people: int) -> Choice:
+        samples = people if self.samples is None and self.k is None else self.samples
+        return catalogue.choose(self.domain, samples, self.k, self.method, self.release)
+
+
+def model_record(choice: Choice) -> dict[str, Any]:
+    npz = choice.downloads().get("npz")
+    checksums = {"basis_sha256": choice.model.entry.basis.sha256}
+    return choice.record() | checksums | ({"npz_sha256": npz[1].sha256} if npz else {})
+
+
+def embed_file(source: Source, output: Path, options: Options, say: Say) -> None:
+    check_output(output, source.path)
+    people = read_people(source)
+    if not isinstance(people, Messages):
+        raise source.error("it already holds embeddings. fewdims reduce takes it as it is.")
+    describe(people, source, say)
+    embedding = options.embedding()
+    result = Embeddings(people.ids, embedding(people.people))
+    record = Origin.of(embedding).record(source, result.ids, result.usable)
+    write_people(output, result.ids, result.vectors, "embeddings", record)
+    say(f"Wrote {output}: {len(result.ids):,} people, embedded by {embedding.encoder}.")
+
+
+def reduce_people(
+    people: Messages | Embeddings, source: Source, choice: Choice, options: Options
+) -> tuple[Floats, dict[str, Any]]:
+    """The features, and the record of where they came from."""
+    reduction = choice.reduction()
+    embeddings, origin = embeddings_for(choice.model, people, source, options)
+    features = reduction.transform(embeddings.vectors, name=str(source))
+    record = origin.record(source, embeddings.ids, embeddings.usable)
+    return features, record | {"model": model_record(choice)}
+
+
+def reduce_file(
+    source: Source, output: Path, catalogue: Catalogue, wanted: Wanted, options: Options, say: Say
+) -> None:
+    check_output(output, source.path)
+    wanted.choose(catalogue, 1)  # a mistyped domain need not wait for the file
+    people = read_people(source)
+    describe(people, source, say)
+    choice = wanted.choose(catalogue, sum(people.usable))
+    if wanted.samples is None and wanted.k is None:
+        say(f"Taking all {sum(people.usable):,} as labelled; if fewer are, pass --samples.")
+    say(f"Using k = {choice.k} of {choice.model}. {choice.reason}")
+    features, record = reduce_people(people, source, choice, options)
+    write_people(output, people.ids, features, "features", record)
+    advice = " Do not standardise them again." if choice.model.entry.method == "pca" else ""
+    say(f"Wrote {output}: {len(people.ids):,} people, {choice.k} features.{advice}")

@@ -1,0 +1,141 @@
+"""Getting embeddings from a file of either kind, and recording how."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .. import __version__
+from ..embedding.encoder import Encoder
+from ..errors import InputError
+from ..registry.release import Model
+from ..tables.embeddings import Embeddings
+from ..tables.messages import Messages
+from ..tables.outcomes import Outcomes, read_outcomes
+from ..tables.output import record_path
+from ..tables.source import Source
+
+if TYPE_CHECKING:
+    from ..embedding.people import Embedding
+
+Say = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to embed, if the input is texts."""
+
+    encoder: str | None = None
+    layer: int | None = None
+    precision: str = "fast"
+    cache: bool | str | Path = True
+    scheduler: str | None = None
+    progress: bool = False
+
+    def embedding(self, wanted: Encoder | None = None) -> "Embedding":
+        """By the encoder that a model was fitted on, if one is `wanted`."""
+        from ..embedding.people import Embedding
+
+        options = asdict(self)
+        if wanted and self.encoder is None:
+            options["encoder"] = wanted if self.layer is None else wanted.name
+        embedding = Embedding(**options)
+        if wanted and not wanted.same_as(embedding.encoder):
+            raise _mismatch(embedding.encoder, wanted)
+        return embedding
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A table of outcomes, with what the user has said about its values."""
+
+    source: Source
+    categorical: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+
+    def read(self, people: Messages | Embeddings, say: Say) -> Outcomes:
+        read = read_outcomes(self.source, people.ids, people.usable, self.categorical, self.missing)
+        for note in read.notes:
+            say(note)
+        return read
+
+
+def _mismatch(found: Encoder, wanted: Encoder) -> InputError:
+    return InputError(
+        f"The model was fitted on {wanted} (revision {wanted.revision[:8]}), and would give wrong "
+        f"features for {found} (revision {found.revision[:8]}). Leave out --encoder and --layer, "
+        "or fit a model for that encoder with fewdims fit."
+    )
+
+
+@dataclass
+class Origin:
+    """How embeddings were made. Those from another program say nothing."""
+
+    encoder: Encoder | None = None
+    arithmetic: str = "unknown"
+    versions: dict[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def of(embedding: "Embedding") -> "Origin":
+        return Origin(embedding.encoder, embedding.arithmetic, versions("torch", "transformers"))
+
+    @staticmethod
+    def beside(source: Source) -> "Origin":
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            record = json.loads(record_path(source.path).read_bytes())
+            return Origin(Encoder(**record["encoder"]), str(record["arithmetic"]))
+        return Origin()
+
+    def record(self, source: Source, ids: list[str], usable: list[bool]) -> dict[str, Any]:
+        return {
+            "input": source.path.name,
+            "people": len(ids),
+            "without_text": [name for name, used in zip(ids, usable, strict=True) if not used],
+            "encoder": self.encoder and asdict(self.encoder),
+            "arithmetic": self.arithmetic,
+            "versions": {"fewdims": __version__} | versions("numpy") | self.versions,
+        }
+
+
+def versions(*packages: str) -> dict[str, str]:
+    found = {}
+    for package in packages:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
+
+
+def describe(people: Messages | Embeddings, source: Source, say: Say) -> None:
+    layout = people.layout if isinstance(people, Messages) else "embeddings"
+    say(f"Read {len(people.ids):,} people from {source} ({layout}).")
+    empty = [name for name, used in zip(people.ids, people.usable, strict=True) if not used]
+    if len(empty) == len(people.ids):
+        raise source.error("nobody in it has any usable text.")
+    if empty:
+        shown = ", ".join(map(repr, empty[:10])) + (" and others" if len(empty) > 10 else "")
+        say(f"{len(empty):,} with no usable text, and so an empty row: {shown}.")
+
+
+def embeddings_for(
+    model: Model, people: Messages | Embeddings, source: Source, options: Options
+) -> tuple[Embeddings, Origin]:
+    """Embeddings of the kind that `model` was fitted on."""
+    wanted = model.release.manifest.encoder
+    if isinstance(people, Messages):
+        embedding = options.embedding(wanted)
+        return Embeddings(people.ids, embedding(people.people)), Origin.of(embedding)
+    origin = Origin.beside(source)
+    if model.release.fingerprint:  # the numbers decide, whatever a file beside them says
+        return people, origin if origin.encoder == wanted else Origin(wanted)
+    if not origin.encoder:
+        raise source.error(
+            f"nothing shows that these embeddings come from {wanted}. Give the texts, or keep "
+            "the .json file that fewdims embed wrote beside them."
+        )
+    if not wanted.same_as(origin.encoder):
+        raise _mismatch(origin.encoder, wanted)
+    return people, origin

@@ -1,0 +1,129 @@
+import json
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+
+import fewdims
+from fewdims import errors
+from fewdims.files import atomic
+from fewdims.registry.catalogue import Catalogue
+
+
+def test_recommend(cli, site):
+    assert "45, so 64" in cli("recommend", "--domain", "Mental Health", "--samples", 200)
+    options = ["--domain", "personality", "--samples", 70, "--base-url", site.url]
+    wanted = site.get("/api/v1/recommend?domain=personality&samples=70").json()
+    assert json.loads(cli("recommend", "--json", *options)) == wanted
+
+
+def test_reduce_counts_the_people(tmp_path, cli, save, people):
+    X = people(101)
+    X[0] = np.nan
+    source, output = save(tmp_path / "e.csv", X), tmp_path / "f.npz"
+    assert "22, so 32" in cli("reduce", source, "--domain", "mental-health", "-o", output)
+    wanted = fewdims.load("mental-health", k=32).transform(X)
+    np.testing.assert_array_equal(np.load(output)["features"], wanted)
+
+
+def test_dlatks_own_table(tmp_path, cli, shared):
+    source = shared / "reference/dlatk/feature_table.csv.gz"
+    cli("reduce", source, "--domain", "personality", "--k", 64, "-o", tmp_path / "f.csv")
+    assert pl.read_csv(tmp_path / "f.csv").shape == (26, 65)
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [("e.csv", "overwrite the input"), ("no/f.csv", "does not exist"), ("f.xls", "must end in")],
+)
+def test_the_output_is_checked_first(tmp_path, cli, output, words):
+    (tmp_path / "e.csv").write_text("not even a table")
+    assert words in cli("embed", tmp_path / "e.csv", "-o", tmp_path / output, status=2)
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path):
+    (tmp_path / "f").write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "f") as temporary:
+        temporary.write_text("half")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_missing_extra_is_named(tmp_path, cli, monkeypatch):
+    monkeypatch.setattr(errors, "find_spec", lambda _: None)
+    monkeypatch.delitem(sys.modules, "fewdims.embedding.people", raising=False)
+    (tmp_path / "m.csv").write_text("text\nhello\n")
+    assert '".[text]"' in cli("embed", tmp_path / "m.csv", "-o", tmp_path / "e.csv", status=2)
+
+
+def test_an_own_domain_needs_a_k_within_its_rank(own_models):
+    assert fewdims.load("diaries", k=39, models=own_models).k == 39
+    for options, words in [({"k": 40}, "at most 39"), ({"samples": 100}, "give k")]:
+        with pytest.raises(errors.InputError, match=words):
+            fewdims.load("diaries", models=own_models, **options)
+
+
+def test_the_same_embeddings_give_the_same_files(tmp_path, cli, save, people, own_models):
+    cli("fit", save(tmp_path / "corpus.csv", people(40)), "--domain", "diaries", "-o", tmp_path)
+    sums = [(folder / "own1/SHA256SUMS").read_text() for folder in (tmp_path, own_models)]
+    assert sums[0] == sums[1]
+
+
+def test_fit_refuses_wrong_embeddings(tmp_path, cli, save, people):
+    source = save(tmp_path / "e.csv", people(40)[:, ::-1])
+    assert "fingerprint" in cli("fit", source, "--domain", "x", "-o", tmp_path / "lab", status=2)
+    assert not (tmp_path / "lab").exists()
+
+
+def test_a_method_that_is_not_a_matrix(tmp_path, cli, save, people):
+    source, lab = save(tmp_path / "e.csv", people(60)), tmp_path / "lab"
+    options = ["--domain", "x", "--method", "nmf", "--k", 4]
+    cli("fit", source, *options, "-o", lab)
+    cli("reduce", source, *options, "--models", lab, "-o", tmp_path / "f.csv")
+    features = pl.read_csv(tmp_path / "f.csv").drop("user_id").to_numpy()
+    assert (features.shape, features.min() >= 0, features.std() > 0) == ((60, 4), True, True)
+    with pytest.raises(errors.InputError, match="none can be served"):
+        Catalogue(lab, served=True)
+
+
+def test_evaluate(tmp_path, cli, save, people):
+    X = people(160)
+    signal = fewdims.load("personality", k=16).transform(X)[:, 1]
+    outcomes = {
+        "id": [f"p{i}" for i in range(5, 165)],
+        "=<b>mood</b>": [None, *signal[6:], 1, 2, 3, 4, 5],
+        "group": ["=1+1", "<i>b"] * 80,
+        "site": ["x", "y", "z", "z"] * 40,
+    }
+    pl.DataFrame(outcomes, strict=False).write_csv(tmp_path / "o.csv")
+    arguments = [
+        save(tmp_path / "e.csv", X),
+        "--outcomes",
+        tmp_path / "o.csv",
+        "-o",
+        tmp_path / "r",
+    ]
+    printed = cli("evaluate", *arguments, "--domain", "personality", "--disattenuate", 0.9, 0.9)
+    assert "155 people have both" in printed
+    results = pl.read_csv(tmp_path / "r/results.csv")
+    assert results.columns == ["outcome", "features", "metric", "score", "low", "high"]
+    assert results["metric"].to_list() == ["r", "r_dis"] * 2 + ["auc"] * 2 + ["f1"] * 2
+    assert results.row(0)[:2] == ("'=<b>mood</b>", "pca-16")
+    assert results["score"][1] == pytest.approx(results["score"][0] / 0.9, abs=1e-5)
+    assert results["score"][0] > 0.99
+    predictions = pl.read_csv(tmp_path / "r/predictions.csv", infer_schema=False)
+    assert len(predictions) == 2 * (154 + 155 + 155)
+    assert "=1+1" not in predictions["observed"]
+    assert set(pl.read_csv(tmp_path / "r/curves.csv")["samples"]) == {50, 100}
+    report = (tmp_path / "r/report.html").read_text()
+    assert report.count("<figure>") == 6
+    assert not any(markup in report for markup in ("<b>", "<i>", "src=", "<link"))
+
+
+def test_outcomes_are_checked_before_embedding(tmp_path, cli):
+    (tmp_path / "m.csv").write_text("id,text\na,hello\n")
+    (tmp_path / "o.csv").write_text("id,y\nb,1\n")
+    arguments = [tmp_path / "m.csv", "--outcomes", tmp_path / "o.csv", "-o", tmp_path / "r"]
+    arguments += ["--domain", "personality", "--encoder", "never/reached"]
+    assert "only 0 of its ids" in cli("evaluate", *arguments, status=2)
