@@ -1,5 +1,6 @@
 """Choosing the arithmetic for this machine, and the engine that runs it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Protocol
@@ -37,3 +38,7 @@ def load_engine(encoder: Encoder, arithmetic: str) -> Engine:
     from .plain import PlainEngine  # transformers takes seconds to import
 
     return PlainEngine(encoder, device())
+
+
+if hasattr(os, "register_at_fork"):  # an engine's threads do not survive a fork
+    os.register_at_fork(after_in_child=load_engine.cache_clear)

@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +24,7 @@ from .pieces import Splitter  # noqa: E402
 BLOCK_CHARACTERS = 400_000
 _BLOCK_MESSAGES = 10_000
 _RECIPE_VERSION = 1  # raise it when a change to the code changes any vector
+_splitter = lru_cache(maxsize=1)(Splitter)
 
 
 def _as_typed(message: str) -> str:
@@ -69,10 +70,6 @@ class Embedding:
         from .plain import configuration
 
         return int(configuration(self.encoder).hidden_size)
-
-    @cached_property
-    def _splitter(self) -> Splitter:
-        return Splitter(self.encoder)
 
     def __call__(self, people: Sequence[Sequence[str]]) -> NDArray[np.float32]:
         """One row a person: the mean of their messages, or NaN if they have no usable text."""
@@ -134,7 +131,7 @@ class Embedding:
     def _embed_messages(
         self, messages: list[str], advance: Callable[[float], object]
     ) -> dict[str, NDArray[np.float32]]:
-        split = self._splitter.split(messages)
+        split = _splitter(self.encoder).split(messages)
         owned = [(owner, piece) for owner, pieces in enumerate(split) for piece in pieces]
         owned.sort(key=lambda pair: -len(pair[1].ids))
         engine = self._cluster or engines.load_engine(self.encoder, self.arithmetic)

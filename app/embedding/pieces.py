@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 from tokenizers import Tokenizer
 
@@ -29,7 +28,7 @@ class Splitter:
     def __init__(self, encoder: Encoder) -> None:
         if encoder.revision == ROBERTA.revision:  # spares the seconds that transformers loads for
             path = hub_file(encoder.name, encoder.revision, "tokenizer.json")
-            self._tokenizer, positions = Tokenizer.from_str(Path(path).read_text("utf-8")), 512
+            self._tokenizer, positions = Tokenizer.from_file(str(path)), MAX_POSITIONS
         else:
             from .plain import tokenizer_and_positions
 

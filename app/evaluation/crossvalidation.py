@@ -36,18 +36,29 @@ def assign_folds(count: int, seed: int) -> Rows:
     return folds
 
 
+def halvings(people: int) -> list[int]:
+    """Training sizes, ascending: what a fold leaves, half of that, and so on down to 25."""
+    largest = people - -(-people // FOLDS)
+    return [largest >> shift for shift in range(20, 0, -1) if largest >> shift >= 25] + [largest]
+
+
 def cross_validate(
-    features: Features, outcomes: Sequence[Outcome], people: Rows, seed: int = 0
+    features: Features,
+    outcomes: Sequence[Outcome],
+    people: Rows,
+    seed: int = 0,
+    samples: int | None = None,
 ) -> list[Validated]:
+    """With `samples`, each fold's model trains on only that many of the other people."""
     folds, everyone = assign_folds(len(people), seed), np.arange(len(people))
-    by_fold = in_parallel(
-        lambda fold: predict(features, outcomes, people[folds != fold], people), range(FOLDS)
-    )
+    random = np.random.default_rng(seed)
+    trains = [random.permutation(people[folds != fold])[:samples] for fold in range(FOLDS)]
+    by_fold = in_parallel(lambda train: predict(features, outcomes, train, people), trains)
     results = []
     for index, outcome in enumerate(outcomes):
         predicted = np.array([predictions[index] for predictions in by_fold])
         decided = np.array(
-            [decisions(outcome, predicted[fold], people[folds != fold]) for fold in range(FOLDS)]
+            [decisions(outcome, *pair) for pair in zip(predicted, trains, strict=True)]
         )
         if outcome.metric != "f1":
             # A fold of high scorers leaves a low training mean, so pooling raw predictions gives

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from ..reduction.transform import Floats
 from ..registry.catalogue import Choice
 from ..tables.outcomes import Outcome
-from .crossvalidation import Validated, cross_validate
+from .crossvalidation import Validated, cross_validate, halvings
 from .learner import Features, cohorts
 from .protocol import DRAWS, Point, learning_curves
 from .summaries import FULL
@@ -20,7 +20,8 @@ class Finding:
     choice: Choice
     reduced: Validated
     full: Validated
-    curves: list[Point]
+    growth: list[Point]  # cross-validated, by the number of people trained on
+    curves: list[Point]  # by the paper's protocol, for every k
 
 
 def evaluate(
@@ -39,11 +40,24 @@ def evaluate(
         return Features(f"{model.entry.method}-{k}", model.reduction(k).transform(embeddings))
 
     findings = {}
-    for people, group in tqdm(cohorts(outcomes), desc="Evaluating", disable=not progress):
+    for people, group in tqdm(
+        cohorts(outcomes), desc="Evaluating", unit="group", disable=not progress
+    ):
         choice = choose(len(people))
         ladder = [*map(reduced, sorted({*model.entry.sizes, choice.k})), full]
         curves = learning_curves(ladder, group, people, draws, seed)
-        pairs = (cross_validate(f, group, people, seed) for f in (reduced(choice.k), full))
-        for outcome, few, many in zip(group, *pairs, strict=True):
-            findings[outcome.name] = Finding(choice, few, many, curves[outcome.name])
+        sizes, pair = halvings(len(people)), (reduced(choice.k), full)
+        runs = [
+            (size, f, cross_validate(f, group, people, seed, size if size < sizes[-1] else None))
+            for size in sizes
+            for f in pair
+        ]
+        for index, outcome in enumerate(group):
+            growth = [
+                Point(size, f.name, f.k, found.score, found.low, found.high)
+                for size, f, results in runs
+                for found in [results[index].score]
+            ]
+            few, many = (results[index] for _, _, results in runs[-2:])
+            findings[outcome.name] = Finding(choice, few, many, growth, curves[outcome.name])
     return [findings[outcome.name] for outcome in outcomes]

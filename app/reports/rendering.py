@@ -25,8 +25,6 @@ def environment() -> Environment:
         loader=FileSystemLoader(str(files("fewdims.templates"))),
         autoescape=select_autoescape(["html"]),
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
         auto_reload=False,
     )
     templates.filters |= {

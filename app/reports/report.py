@@ -79,14 +79,13 @@ def _along(points: Sequence[Point], features: str, label: str, style: str) -> Se
 
 
 def _plots(finding: Finding) -> list[Markup]:
-    if not finding.curves:
-        return []
     metric, k = TITLES[finding.full.outcome.metric], finding.choice.k
     by_size = [
-        _along(finding.curves, finding.reduced.features, finding.reduced.features, "main"),
-        _along(finding.curves, FULL, "no reduction", "plain"),
+        _along(finding.growth, finding.reduced.features, finding.reduced.features, "main"),
+        _along(finding.growth, FULL, "no reduction", "plain"),
     ]
-    sizes = list(by_size[0].points)
+    plots = [line_plot("By number of labelled people", by_size, "people trained on", metric)]
+    sizes = list(dict.fromkeys(point.samples for point in finding.curves))
     by_k = [
         Series(
             f"{size:,} people",
@@ -95,10 +94,10 @@ def _plots(finding: Finding) -> list[Markup]:
         )
         for index, size in enumerate(sizes)
     ]
-    return [
-        line_plot("By number of labelled people", by_size, "people trained on", metric),
-        line_plot("By number of dimensions", by_k, "dimensions (k)", metric, (k, f"used: {k}")),
-    ]
+    if by_k:
+        title = "By number of dimensions, in the paper’s protocol"
+        plots.append(line_plot(title, by_k, "dimensions (k)", metric, (k, f"used: {k}")))
+    return plots
 
 
 def _reading(finding: Finding) -> list[str]:
@@ -120,19 +119,24 @@ def _reading(finding: Finding) -> list[str]:
             f"Keeping every dimension scores {decimal(abs(gap))} {'more' if gap > 0 else 'less'}"
             + (", which is within the interval." if few.low <= many.score <= few.high else ".")
         )
-    curve = [point for point in finding.curves if point.features == name]
+    curve = [point for point in finding.growth if point.features == name]
     if len(curve) < 2:
         return [*sentences, "There are too few people to measure what more of them would add."]
     before, last = curve[-2:]
-    verdict = (
-        "The curve is still rising, so more people should help."
-        if last.low > before.high
-        else "That is no clear rise, so a few more people are unlikely to change much."
-    )
+    rise = last.score - before.score
+    if few.low <= few.chance:
+        verdict = "With a score this near chance, that says little about what more would do."
+    elif rise >= 0.02:
+        verdict = (
+            f"Curves like this flatten, so as a rough guide, {2 * len(finding.full.people):,} "
+            f"labelled people would add up to {decimal(rise)} more."
+        )
+    else:
+        verdict = "The curve looks flat: more people would mainly narrow the interval."
     return [
         *sentences,
-        f"Going from {before.samples:,} to {last.samples:,} people took the score from "
-        f"{decimal(before.score)} to {decimal(last.score)}. {verdict}",
+        f"Training on {last.samples:,} people in place of {before.samples:,} took the score "
+        f"from {decimal(before.score)} to {decimal(last.score)}. {verdict}",
     ]
 
 
@@ -141,14 +145,16 @@ def write_report(
 ) -> None:
     results = _results(findings, record["reliabilities"])
     curves = [
-        {"outcome": f.full.outcome.name, "metric": f.full.outcome.metric} | asdict(point)
+        {"outcome": f.full.outcome.name, "metric": f.full.outcome.metric, "design": design}
+        | asdict(point)
         for f in findings
-        for point in f.curves
+        for design, points in (("folds", f.growth), ("protocol", f.curves))
+        for point in points
     ]
     tables = [
         pl.DataFrame(results),
         pl.concat(_predictions(ids, v) for f in findings for v in (f.reduced, f.full)),
-        pl.DataFrame(curves, schema=["outcome", "metric", *Point.__annotations__]),
+        pl.DataFrame(curves),
     ]
     contents = []
     for table in tables:

@@ -115,7 +115,10 @@ def test_evaluate(tmp_path, cli, save, people):
     predictions = pl.read_csv(tmp_path / "r/predictions.csv", infer_schema=False)
     assert len(predictions) == 2 * (154 + 155 + 155)
     assert "=1+1" not in predictions["observed"]
-    assert set(pl.read_csv(tmp_path / "r/curves.csv")["samples"]) == {50, 100}
+    curves = pl.read_csv(tmp_path / "r/curves.csv").filter(outcome="site")
+    assert set(curves.filter(design="protocol")["samples"]) == {50, 100}
+    assert curves.filter(design="folds", features="full")["samples"].to_list() == [34, 69, 139]
+    assert curves.filter(design="folds")["score"][-1] == results["score"][-1]
     report = (tmp_path / "r/report.html").read_text()
     assert report.count("<figure>") == 6
     assert not any(markup in report for markup in ("<b>", "<i>", "src=", "<link"))
