@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import torch
-from measuring import FEWDIMS, command, corpus, embedded, header, row, seconds
+from measuring import FEWDIMS, command, corpus, embedded, first_outcomes, header, row, seconds
 
 import fewdims
 from fewdims.embedding.encoder import ROBERTA
@@ -22,7 +22,6 @@ from fewdims.embedding.hub import hub_file
 from fewdims.embedding.pieces import Splitter
 from fewdims.evaluation.learner import Features
 from fewdims.evaluation.suite import suite_scores
-from fewdims.tables.outcomes import read_outcomes
 from fewdims.tables.output import write_people
 from fewdims.tables.source import Source
 
@@ -135,7 +134,7 @@ def accuracy(data, folder, count=600):
     people = corpus(data, "labelled/blog")
     texts = [" ".join(person[0].split()[:100]) for person in people.people[:count]]
     source = Source(data / "labelled/blog/outcomes.csv", columns=("age", "gender"))
-    outcomes = read_outcomes(source, people.ids[:count], [True] * count).outcomes
+    outcomes = first_outcomes(source, people, count)
     exact, fast = EXACT.transform(texts), FAST.transform(texts)
     header(["People", "k", "Outcome", "r, exact", "r, fast"])
     for samples in (100, 400):

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from measuring import FEWDIMS, command, embedded, header, row, seconds
+from measuring import FEWDIMS, command, corpus, embedded, first_outcomes, header, row, seconds
 from sklearn.linear_model import RidgeCV
 
 import fewdims
@@ -15,15 +15,14 @@ from fewdims.evaluation.ridge import ALPHAS
 from fewdims.evaluation.suite import suite_scores
 from fewdims.registry.importing import read_pickle
 from fewdims.rule import SIZES
-from fewdims.tables.outcomes import read_outcomes
 from fewdims.tables.output import write_people
 from fewdims.tables.source import Source
 
 
 def bloggers(data, count, *names):
-    ids, vectors = embedded(data, "labelled/blog", count)
+    _, vectors = embedded(data, "labelled/blog", count)
     source = Source(data / "labelled/blog/outcomes.csv", columns=names)
-    return vectors, read_outcomes(source, ids, [True] * count).outcomes
+    return vectors, first_outcomes(source, corpus(data, "labelled/blog"), count)
 
 
 def plain_loop(features, y, splits):

@@ -11,6 +11,7 @@ import numpy as np
 
 from fewdims.embedding.people import Embedding
 from fewdims.tables.messages import Messages, read_messages
+from fewdims.tables.outcomes import Outcome, read_outcomes
 from fewdims.tables.source import Source
 from fewdims.tables.table import open_table
 
@@ -43,6 +44,10 @@ def corpus(data: Path, name: str) -> Messages:
 def embedded(data: Path, name: str, count: int) -> tuple[list[str], np.ndarray]:
     people = corpus(data, name)
     return people.ids[:count], Embedding(progress=True)(people.people[:count])
+
+
+def first_outcomes(source: Source, people: Messages, count: int) -> list[Outcome]:
+    return [Outcome(o.name, o.values[:count]) for o in read_outcomes(source, people).outcomes]
 
 
 def row(*cells: object) -> None:

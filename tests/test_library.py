@@ -45,6 +45,9 @@ def test_wrong_embeddings_are_refused(people):
     assert model.transform(shuffled, check=False).shape == (30, 16)
     with pytest.raises(InputError, match="768 dimensions"):
         model.transform(X[:, :767])
+    X[3] = 0
+    with pytest.raises(InputError, match="person 4 is all zeros"):
+        model.transform(X)
     X[3] = np.nan
     assert np.isnan(model.transform(X)).any(1).tolist() == [i == 3 for i in range(30)]
     X[6, 5] = np.nan

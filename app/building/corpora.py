@@ -46,7 +46,7 @@ class Dataset:
 
     def outcomes(self, names: list[str]) -> list[Outcome]:
         source = Source(self.folder / "outcomes.csv", columns=tuple(names))
-        return read_outcomes(source, self.messages.ids, self.messages.usable).outcomes
+        return read_outcomes(source, self.messages).outcomes
 
     def numeric(self, domain: str) -> list[Outcome]:
         """The domain's tasks, with classes as 0 and 1."""

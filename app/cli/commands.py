@@ -34,8 +34,14 @@ def _labels(given: Namespace, path: Path) -> "Labels":
     from ..jobs.inputs import Labels
     from ..tables.source import Source
 
-    id_column = given.outcomes_id_column or given.id_column
-    source = Source(path, id_column, tuple(given.outcome), given.outcomes_sheet, given.encoding)
+    source = Source(
+        path,
+        given.outcomes_id_column,
+        tuple(given.outcome),
+        given.outcomes_sheet,
+        given.encoding,
+        id_option="--outcomes-id-column",
+    )
     return Labels(source, tuple(given.categorical), tuple(given.missing))
 
 

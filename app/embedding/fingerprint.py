@@ -14,6 +14,7 @@ from ..errors import InputError
 
 # Right embeddings measure under 0.0001 and wrong ones over 0.0017.
 TOLERANCE = 0.0005
+_FAR = 10 * TOLERANCE  # which no rounding explains, even in one row
 
 HOW_TO_EMBED = """\
 To make the right ones:
@@ -34,11 +35,16 @@ class Fingerprint:
 
     def check(self, embeddings: NDArray[Any], name: str) -> None:
         distances = self.distances(embeddings)
-        distances = distances[~np.isnan(distances)]  # people with no text
-        if len(distances) and (median := np.median(distances)) > TOLERANCE:
+        measured = distances[~np.isnan(distances)]  # without the people who have no text
+        if len(measured) and (median := np.median(measured)) > TOLERANCE:
             raise InputError(
                 f"{name}: these are not roberta-base layer 11 embeddings in the encoder's own "
                 f"column order (their fingerprint is {median:.2g}; it must be under {TOLERANCE}). "
                 "They come from another encoder or layer, or were shuffled, normalised or "
                 f"standardised, and would give wrong features. {HOW_TO_EMBED}"
+            )
+        if (odd := (distances > _FAR) | ~embeddings.any(1)).any():
+            raise InputError(
+                f"{name}: the embedding of person {odd.argmax() + 1} is all zeros, or not of the "
+                "same kind as the others. For a person with no text, leave the row empty."
             )

@@ -42,7 +42,7 @@ def embed_file(source: Source, output: Path, options: Options, say: Say) -> None
         raise source.error("it already holds embeddings. fewdims reduce takes it as it is.")
     describe(people, source, say)
     embedding = options.embedding()
-    result = Embeddings(people.ids, embedding(people.people))
+    result = Embeddings(people.ids, embedding(people.people), people.id_column)
     record = Origin.of(embedding).record(source, result.ids, result.usable)
     write_people(output, result.ids, result.vectors, "embeddings", record)
     say(f"Wrote {output}: {len(result.ids):,} people, embedded by {embedding.encoder}.")

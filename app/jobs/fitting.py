@@ -100,6 +100,7 @@ def fit_file(source: Source, recipe: Recipe, folder: Path, options: Options, say
     studies = []
     for study, labels in recipe.studies:  # all are checked before any embedding starts
         theirs = read_people(study)
+        describe(theirs, study, say)
         studies.append((study, theirs, labels.read(theirs, say).outcomes))
     people = open_people(source)
     if isinstance(people, Messages):

@@ -57,7 +57,7 @@ class Labels:
     missing: tuple[str, ...] = ()
 
     def read(self, people: Messages | Embeddings, say: Say) -> Outcomes:
-        read = read_outcomes(self.source, people.ids, people.usable, self.categorical, self.missing)
+        read = read_outcomes(self.source, people, self.categorical, self.missing)
         for note in read.notes:
             say(note)
         return read
@@ -110,8 +110,7 @@ def versions(*packages: str) -> dict[str, str]:
 
 
 def describe(people: Messages | Embeddings, source: Source, say: Say) -> None:
-    layout = people.layout if isinstance(people, Messages) else "embeddings"
-    say(f"Read {len(people.ids):,} people from {source} ({layout}).")
+    say(f"Read {len(people.ids):,} people from {source} ({people.layout}).")
     empty = [name for name, used in zip(people.ids, people.usable, strict=True) if not used]
     if len(empty) == len(people.ids):
         raise source.error("nobody in it has any usable text.")
@@ -127,7 +126,9 @@ def embeddings_for(
     wanted = model.release.manifest.encoder
     if isinstance(people, Messages):
         embedding = options.embedding(wanted)
-        return Embeddings(people.ids, embedding(people.people)), Origin.of(embedding)
+        return Embeddings(people.ids, embedding(people.people), people.id_column), Origin.of(
+            embedding
+        )
     origin = Origin.beside(source)
     if model.release.fingerprint:  # the numbers decide, whatever a file beside them says
         return people, origin if origin.encoder == wanted else Origin(wanted)

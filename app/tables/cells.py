@@ -7,6 +7,7 @@ import polars as pl
 from .delimited import ROW
 from .source import Source
 
+MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>"]
 # A spreadsheet would run these as formulas. Signed numbers and @handles are harmless.
 _FORMULA = r"(?:[=\t\r]|[-+@].*[^\w.])"
 
@@ -15,9 +16,15 @@ def escape_formulas(column: pl.Series) -> pl.Series:
     return column.str.replace(f"(?s)^('*{_FORMULA})", "'$1")
 
 
+def is_plain(column: pl.Series) -> bool:
+    return not column.dtype.is_nested() and column.dtype not in (pl.Binary, pl.Object, pl.Duration)
+
+
 def as_text(column: pl.Series, source: Source) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype in (pl.Binary, pl.Object):
-        raise source.error(f"the column '{column.name}' holds {column.dtype}, not single values.")
+    if not is_plain(column):
+        raise source.error(
+            f"the column '{column.name}' holds {column.dtype}, not texts or numbers."
+        )
     if column.dtype.is_float():  # SPSS keeps whole numbers as floats
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0").fill_null("")
     return column.cast(pl.String).fill_null("")
@@ -44,7 +51,9 @@ def check_unique(ids: Sequence[str], seen: set[str], source: Source) -> None:
 
 def as_numbers(column: pl.Series) -> pl.Series:
     """Floats, with null for whatever is not a number. A decimal comma is understood."""
-    if column.dtype == pl.String:
-        column = column.str.strip_chars().str.replace_all(r"(\d)\s(\d{3})", "$1$2")
+    if column.dtype in (pl.String, pl.Categorical, pl.Enum):
+        column = column.cast(pl.String).str.strip_chars().str.replace_all(r"(\d)\s(\d{3})", "$1$2")
         column = column.str.replace_many({",": ".", "−": "-"})
+    elif not column.dtype.is_numeric():
+        return pl.Series(column.name, [None] * len(column), pl.Float64)
     return column.cast(pl.Float64, strict=False)

@@ -1,5 +1,6 @@
 """CSV and TSV, a block at a time, with the separator that gives the best header."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator
@@ -29,7 +30,8 @@ def text_blocks(file: IO[bytes], source: Source) -> Iterator[str]:
     rest: list[str] = []
     try:
         blocks = iter(partial(file.read, _BLOCK), b"")
-        for text in webencodings.iter_decode(blocks, source.encoding, errors="strict")[0]:
+        encoding = webencodings.Encoding(source.encoding, codecs.lookup(source.encoding))
+        for text in webencodings.iter_decode(blocks, encoding, errors="strict")[0]:
             size += len(text)
             source.check_size(size)
             whole, end, partial_line = newlines.decode(text).rpartition("\n")
@@ -100,7 +102,8 @@ def _careful(
                     f"a line break or {separator!r} in it needs quotation marks around it.",
                     number,
                 )
-            rows.append([*cells[:width], *[""] * (width - len(cells)), number])
+            if len(cells) > 1 or width == 1:  # a blank line between rows of cells is not a row
+                rows.append([*cells[:width], *[""] * (width - len(cells)), number])
             number = line + reader.line_num + 1
             if len(rows) * width > 2**20:
                 yield pl.DataFrame(rows, schema, orient="row")
@@ -127,9 +130,19 @@ def _bulk(
             )
         except pl.exceptions.PolarsError:
             frame = pl.DataFrame()
-        if len(frame) != count or f'{separator} "' in block[:100_000]:
+        if (
+            len(frame) != count
+            or f'{separator} "' in block[:100_000]
+            or _ragged(frame, block, separator)
+        ):
             yield from _careful(chain([block], blocks), separator, width, line, source)
             return
         if count:
             yield frame.with_row_index(ROW, line + 1)
         line += count
+
+
+def _ragged(frame: pl.DataFrame, block: str, separator: str) -> bool:
+    """Whether gaps in the last column come from blank lines, or rows cut short."""
+    gaps = len(frame) and frame[:, -1].has_nulls()
+    return bool(gaps) and block.count(separator) < len(frame) * (frame.width - 1)

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from . import names
 from .cells import as_numbers, as_text, check_unique, is_total, read_ids
 from .delimited import ROW, text_blocks
+from .ids import describe_ids, find_id_column, numbered
 from .source import Source
-from .table import Table, check_archive, open_bytes, reading, suffix
+from .table import EMPTY, Table, check_archive, open_bytes, reading, suffix
 
 _BLOCK_PEOPLE = 4096
 
@@ -25,6 +26,11 @@ class Embeddings:
 
     ids: list[str]
     vectors: NDArray[np.float32]
+    id_column: str | None  # None if the ids are only row numbers
+
+    @property
+    def layout(self) -> str:
+        return f"embeddings; {describe_ids(self.id_column)}"
 
     @property
     def usable(self) -> list[bool]:
@@ -34,15 +40,11 @@ class Embeddings:
     def join(blocks: Iterable["Embeddings"]) -> "Embeddings":
         parts = list(blocks)
         ids = [name for part in parts for name in part.ids]
-        return Embeddings(ids, np.concatenate([part.vectors for part in parts]))
+        return Embeddings(ids, np.concatenate([part.vectors for part in parts]), parts[0].id_column)
 
 
 def holds_embeddings(table: Table) -> bool:
     return bool(names.is_long_table(table.columns) or names.dimension_sets(table.columns))
-
-
-def _numbered(start: int, count: int) -> list[str]:
-    return [str(number) for number in range(start + 1, start + count + 1)]
 
 
 def _check_finite(
@@ -69,12 +71,25 @@ def _from_array(
         vectors = np.array(array, np.float32)
     # Only a file with ids can say that it means a person with no text.
     empty = np.isnan(vectors).all(1) & (ids is not None)
-    ids = _numbered(start, len(array)) if ids is None else ids
+    id_column = None if ids is None else "user_id"
+    ids = numbered(len(array), start) if ids is None else ids
     if len(ids) != len(array):
         raise source.error(f"it has {len(ids)} ids for {len(array)} embeddings.")
     _check_finite(vectors, empty, ids, range(start + 1, start + len(ids) + 1), source)
     check_unique(ids, set(), source)
-    return Embeddings(ids, vectors)
+    return Embeddings(ids, vectors, id_column)
+
+
+def _listed_ids(values: list[Any], source: Source) -> list[str]:
+    """Ids from an array or a JSON list, read as a table's would be."""
+    values = [value.decode() if isinstance(value, bytes) else value for value in values]
+    if not set(map(type, values)) <= {str, int, float}:
+        raise source.error("each id must be a text or a number.")
+    texts = [str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values]
+    frame = pl.DataFrame(
+        {"user_id": [text.encode().decode() for text in texts]}, {"user_id": pl.String}
+    )
+    return read_ids(frame.with_row_index(ROW, 1), "user_id", source).to_list()
 
 
 def _load(source: Source, **options: Any) -> Any:
@@ -102,7 +117,7 @@ def read_numpy(source: Source) -> Iterator[Embeddings]:
         if len(tables) != 1:
             raise source.error(f"it must hold one table of embeddings, but has {list(arrays)}.")
         keys = [name for name in arrays if names.is_id(name.removesuffix("s"))]
-        ids = [str(name) for name in arrays[keys[0]].ravel()] if keys else None
+        ids = _listed_ids(arrays[keys[0]].ravel().tolist(), source) if keys else None
         yield _from_array(arrays[tables[0]], ids, source)
 
 
@@ -122,10 +137,12 @@ def read_json_object(source: Source) -> Embeddings | None:
                 raise source.error("each embedding must be a list as long as the first.", number)
             if not set(map(type, row)) <= {float, int, type(None)}:
                 raise source.error("an embedding must hold numbers only.", number)
+        if others := [key[:40] for key in body if key not in ("embeddings", "user_id")]:
+            raise source.error(f"it may hold embeddings and user_id, but not {others[0]!r}.")
         ids = body.get("user_id")
         if ids is not None and not isinstance(ids, list):
             raise source.error("user_id must be a list, with one id for each embedding.")
-        ids = ids and [str(name).encode().decode() for name in ids]
+        ids = ids and _listed_ids(ids, source)
         try:
             return _from_array(np.array(rows, float), ids, source)
         except OverflowError:
@@ -136,31 +153,33 @@ def read_table(table: Table) -> Iterator[Embeddings]:
     if names.is_long_table(table.columns):
         yield _read_long(table)
         return
-    source, id_column = table.source, table.id_column()
+    source, id_column = table.source, None
     families = names.dimension_sets(table.columns)
     for family in families:
         _check_numbering([number for number, _ in family], source)
     if len({len(family) for family in families}) > 1:
         raise source.error("its sets of embedding columns differ in width.")
-    if not id_column and not source.id_column:
-        others = set(table.columns) - {name for family in families for _, name in family}
-        id_column = table.columns[0] if others == {table.columns[0]} else None
+    content = {name for family in families for _, name in family}
     seen: set[str] = set()
     for block in table.blocks:
+        filled = block.filter(~block[EMPTY]) if block[EMPTY].any() else block
+        if not seen and len(filled):
+            id_column = find_id_column(table, filled, content)
+        if not len(block := filled if id_column else block):
+            continue
         ids = (
             read_ids(block, id_column, source).to_list()
             if id_column
-            else _numbered(len(seen), len(block))
+            else numbered(len(block), len(seen))
         )
         check_unique(ids, seen, source)
         if is_total(ids[-1]):
             raise source.error(f"'{ids[-1]}' looks like a sum, not a person.", block[ROW][-1])
         texts = [_vectors(block, [name for _, name in family], ids, source) for family in families]
         # R text gives each text variable its own columns, and a person is the mean of their texts.
-        stacked = np.ma.masked_invalid(texts) if len(texts) > 1 else None
-        yield Embeddings(
-            ids, texts[0] if stacked is None else stacked.mean(0).filled(np.nan).astype(np.float32)
-        )
+        if len(texts) > 1:
+            texts = [np.ma.masked_invalid(texts).mean(0).filled(np.nan).astype(np.float32)]
+        yield Embeddings(ids, texts[0], id_column)
     if not seen:
         raise source.error("it has a header but no rows.")
 
@@ -177,6 +196,9 @@ def _vectors(
     block: pl.DataFrame, columns: list[str], ids: list[str], source: Source
 ) -> NDArray[np.float32]:
     cells = block.select(columns)
+    for name, kind in cells.schema.items():
+        if not (kind.is_numeric() or kind in (pl.String, pl.Null)):
+            raise source.error(f"the column '{name}' holds {kind}, not numbers.")
     vectors = cells.cast(pl.Float32, strict=False).to_numpy(order="c", writable=True)
     odd = np.isnan(vectors).any(1)
     empty = np.zeros(len(block), bool)
@@ -196,7 +218,7 @@ def _read_long(table: Table) -> Embeddings:
     value = table.find("group_norm" if "groupnorm" in plain else "value")
     people: dict[str, int] = {}
     parts = []
-    for block in table.blocks:
+    for block in filter(len, (block.filter(~block[EMPTY]) for block in table.blocks)):
         ids = read_ids(block, table.find("group_id"), source)
         for name in ids.unique(maintain_order=True):
             people.setdefault(name, len(people))
@@ -227,4 +249,4 @@ def _read_long(table: Table) -> Embeddings:
     with np.errstate(over="ignore"):
         vectors.ravel()[cells] = values
     _check_finite(vectors, np.False_, list(people), [None] * len(people), source)
-    return Embeddings(list(people), vectors)
+    return Embeddings(list(people), vectors, "group_id")

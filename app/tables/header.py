@@ -22,12 +22,12 @@ def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
     for index, row in enumerate(rows):
         if index >= 2 and any(cell.startswith('{"ImportId":') for cell in row):  # Qualtrics
             cells = list(rows[index - 2])
-            typed = [
+            marked = [
                 name
                 for name, mark in zip(cells, row, strict=False)
                 if '_TEXT"' in mark and not name.endswith("_TEXT")  # those are "other: specify"
             ]
-            return Header(cells, index + 1, 2, tuple(typed))
+            return Header(cells, index + 1, 2, tuple(marked))
 
     filled = [sum(map(bool, row)) for row in rows]
     # pandas and R leave the first column unnamed.
@@ -37,14 +37,22 @@ def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
     ]
     scores = [_recognised(row, source) for row in rows]
     for index in range(1, len(rows)):
-        # One familiar word under a full row is data, such as the answer "text".
-        if scores[index] == 1 and (full[index - 1] or filled[index] < min(2, max(filled))):
+        # Under a header, familiar words are data, such as the answer "text". Titles and lines of
+        # metadata have a cell or two, or an empty row below them.
+        above = [i for i in range(index) if full[i]] if filled[index - 1] else []
+        headed = any(scores[i] and filled[i] > 2 for i in above)
+        lone = scores[index] == 1 and (above or filled[index] < min(2, max(filled)))
+        if headed or lone:
             scores[index] = 0
     index = max(range(len(rows)), key=lambda i: (scores[i], full[i], -i))
     if index and _repeats_id(rows[index - 1], rows[index]) and full[index - 1]:
         index -= 1
-    labels = index + 1 < len(rows) and _repeats_id(rows[index], rows[index + 1])
-    return Header(list(rows[index]), index + 1 + labels, scores[index], ())
+    cells, below = list(rows[index]), rows[index + 1] if index + 1 < len(rows) else []
+    typed = [
+        name for name, kind in zip(cells, below, strict=False) if kind == "Open-Ended Response"
+    ]
+    labels = bool(typed) or _repeats_id(cells, below) or below[:1] == ["ResponseID"]
+    return Header(cells, index + 1 + labels, scores[index], tuple(typed))
 
 
 def _repeats_id(above: Sequence[str], below: Sequence[str]) -> bool:
@@ -60,4 +68,6 @@ def _recognised(row: Sequence[str], source: Source) -> int:
         return 2
     if names.dimension_sets(short):
         return 2
+    if any(cell.isdecimal() for cell in short) and not names.is_id(short[0]):
+        return 0
     return any(map(names.is_id, short)) + any(map(names.is_text, short))

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from . import names
-from .cells import as_numbers, as_text, is_total, read_ids
+from .cells import MISSING, as_numbers, as_text, is_total, read_ids
 from .delimited import text_blocks
+from .ids import describe_ids, find_id_column, numbered
 from .source import Source
-from .table import NO_ID, Table, reading
+from .table import EMPTY, Table, reading
 
 
 @dataclass(frozen=True)
 class Messages:
     ids: list[str]
     people: list[list[str]]
+    id_column: str | None  # None if the ids are only row numbers
     layout: str  # how the file was understood, to tell the user
 
     @property
@@ -35,77 +37,98 @@ def read_folder(source: Source) -> Messages:
             people.setdefault(parts[0] if len(parts) > 1 else path.stem, []).append(text)
     if not people:
         raise source.error("this folder holds no .txt files.")
-    return Messages(list(people), list(people.values()), "ids from the file and folder names")
+    return Messages(list(people), list(people.values()), "file", "ids from file and folder names")
 
 
 def read_messages(table: Table) -> Messages:
-    source, frame, id_column = table.source, table.whole(), table.id_column()
-    columns = [table.find(name) for name in source.columns] or _text_columns(table, frame)
-    if id_column:
+    source, everything = table.source, table.whole()
+    frame = everything.filter(~everything[EMPTY])
+    columns, unused = [table.find(name) for name in source.columns], list[str]()
+    if not columns:
+        columns, unused = _text_columns(table, frame)
+    if id_column := find_id_column(table, frame, columns):
         ids = read_ids(frame, id_column, source).to_list()
-    else:
-        _check_rows_are_people(table, frame, columns)
-        ids = [str(number) for number in range(1, len(frame) + 1)]
+    else:  # an empty row is then a person too, or everyone after it would be renumbered
+        frame, ids = everything, numbered(len(everything))
     people: dict[str, list[str]] = {}
-    texts = [as_text(frame[column], source) for column in columns]
-    for name, *messages in zip(ids, *texts, strict=True):
-        people.setdefault(name, []).extend(messages)
+    for name, *cells in zip(ids, *(_texts(frame[c], source) for c in columns), strict=True):
+        people.setdefault(name, []).extend(message for cell in cells for message in cell)
     if is_total(ids[-1]) and not any(people[ids[-1]]):
         del people[ids[-1]]
-    origin = f"ids from '{id_column}'" if id_column else "no id column, so each row is a person"
-    result = Messages(
-        list(people), list(people.values()), f"texts from {', '.join(map(repr, columns))}; {origin}"
-    )
+    layout = f"texts from {_quoted(columns)}{f', not {_quoted(unused)}' if unused else ''}; "
+    layout += describe_ids(id_column)
+    if gaps := sum(person.count("NA") for person in people.values()):
+        layout += f'; {gaps:,} texts are just "NA", and count as texts'
+    result = Messages(list(people), list(people.values()), id_column, layout)
     if not any(result.usable):
-        raise source.error(f"there is no text in {', '.join(map(repr, columns))}.")
+        raise source.error(f"there is no text in {_quoted(columns)}.")
     return result
 
 
-def _text_columns(table: Table, frame: pl.DataFrame) -> list[str]:
-    cells = {
-        column: frame[column].cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
-        for column in table.columns
-        if column != table.id_column() and frame[column].dtype in (pl.String, pl.Categorical)
-    }
-    worded = [column for column, filled in cells.items() if as_numbers(filled).has_nulls()]
-    prose = [column for column in worded if cells[column].str.contains(r"\S\s+\S+\s+\S").any()]
-    if typed := [column for column in worded if column in table.free_text]:
-        return typed
-    found = list(filter(names.is_text, worded))
-    if len(found) > 1:  # "post_flair" beside "post" is not a text
-        found = [c for c in found if c in prose or _stem(c) in names.TEXT_WORDS] or found
-    if not found and table.id_column() and len(worded) == len(prose) == 1:
-        found = prose
-    # "text" beside "clean_text" may be one text twice; "text_1" beside "text_2" is not.
-    stems = set(map(_stem, found))
-    if found and not any(a != b and a in b for a in stems for b in stems):
-        return found
-    if not (likely := found or prose):
-        if empty := [c for c in table.columns if names.is_text(c) and not len(cells.get(c, ()))]:
-            return empty
-        raise table.source.error(f"no column of texts or embeddings was found. {table.listing()}")
+def _quoted(columns: list[str]) -> str:
+    return ", ".join(repr(column[:40]) for column in columns)
+
+
+def _texts(column: pl.Series, source: Source) -> list[list[str]]:
+    """A cell of JSON or Parquet may hold a list of messages."""
+    if column.dtype == pl.List(pl.String):
+        return [[message or "" for message in cell or ()] for cell in column.to_list()]
+    return [[message] for message in as_text(column, source)]
+
+
+def _is_prose(cells: pl.Series) -> bool:
+    """Mostly different answers of several words, unlike codes or the labels of a scale."""
+    unspaced = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{5}"
+    long = cells.str.contains(rf"\S\s+\S+\s+\S|{unspaced}")
+    return long.sum() >= len(cells) / 3 > 0 and cells.n_unique() > len(cells) / 4
+
+
+def _text_columns(table: Table, frame: pl.DataFrame) -> tuple[list[str], list[str]]:
+    """The columns of texts, and others that the user might have expected among them."""
+    cells = {}
+    for column in frame.iter_columns():
+        worded = column.dtype in (pl.String, pl.Categorical, pl.List(pl.String))
+        if worded and column.name != table.source.id_column and not names.is_id(column.name):
+            flat = column.explode() if column.dtype.is_nested() else column
+            text = flat.cast(pl.String).str.strip_chars()
+            cells[column.name] = text.filter(~text.str.to_lowercase().is_in(MISSING))
+    prose = [column for column, filled in cells.items() if _is_prose(filled)]
+    plainly = [
+        column
+        for column, filled in cells.items()
+        if names.is_plainly_text(column) and as_numbers(filled).has_nulls()
+    ]
+    if table.free_text:
+        found = [column for column in prose if column in table.free_text]
+    else:
+        found = [c for c in cells if c in plainly or (c in prose and names.is_text(c))]
+        if not found and len(prose) == 1 and any(map(names.is_id, table.columns)):
+            found = prose
+    unused = [
+        column for column in cells if column in (*prose, *table.free_text) and column not in found
+    ]
+    sizes = {column: int(filled.str.len_chars().sum()) for column, filled in cells.items()}
+    stems = {column: names.stem(column) for column in found}
+    # "clean_text" may repeat "text", and "comments" beside long essays may be about the survey.
+    clash = any(
+        stems[a] != stems[b] and (stems[a] in stems[b] or 4 * sizes[a] < sizes[b])
+        for a in found
+        for b in found
+    )
+    passed_over = any(sizes[c] > 2 * sum(sizes[f] for f in found) for c in unused if c in prose)
+    if found and not clash and not passed_over:
+        return found, unused
+    if not (likely := found + unused):
+        if empty := [
+            column for column in cells if names.is_plainly_text(column) and not sizes[column]
+        ]:
+            return empty, []
+        raise table.source.error(
+            "no column of texts or embeddings was found; name it with --text-column. "
+            + table.listing()
+        )
     flags = " ".join(f'--text-column "{column[:40]}"' for column in likely[:8])
     raise table.source.error(
-        f"it is not clear which columns hold the texts. Under a header row, name those that do, "
+        "it is not clear which columns hold the texts. Under a header row, name those that do, "
         f"as in: {flags}"
     )
-
-
-def _stem(column: str) -> str:
-    return names.plain(column).rstrip("0123456789")
-
-
-def _check_rows_are_people(table: Table, frame: pl.DataFrame, texts: list[str]) -> None:
-    """An id column by an unusual name would turn each message into a person."""
-    if table.source.id_column == NO_ID:
-        return
-    for column in table.columns:
-        if column in texts or frame[column].dtype.is_nested():
-            continue
-        named = column.casefold().endswith(("_id", " id", "-id")) or column.endswith(("ID", "Id"))
-        leads = column == table.columns[0] and not column.startswith("column ")
-        if (named or leads) and frame[column].is_not_null().any():
-            raise table.source.error(
-                f"no id column has a usual name. If '{column}' names the people, pass "
-                f'--id-column "{column}". If each row is a person, pass --id-column {NO_ID}.'
-            )

@@ -4,19 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-# The first that a table has is its id: a table with "author" and "id" numbers messages by "id".
-ID_NAMES = [
-    *(
-        f"{who}{ending}"
-        for who in "user participant person subject respondent author speaker".split()  # noqa: SIM905
-        for ending in ("id", "", "name", "code", "number", "no", "nr")
-    ),
-    *"groupid prolificpid prolificid workerid pid uid subj ppn recordid responseid id".split(),  # noqa: SIM905
+_WHO = ("user", "participant", "person", "subject", "respondent", "author", "speaker")
+# The surest first: a table with "author" and "id" numbers its messages by "id".
+_ID_NAMES = [
+    *(f"{who}{ending}" for ending in ("id", "code", "number", "no", "nr") for who in _WHO),
+    *(who for who in _WHO if who != "subject"),
+    *"username prolificpid prolificid workerid pid uid subj ppn recordid responseid".split(),  # noqa: SIM905
+    *("id", "subject", *(f"{who}name" for who in _WHO), "groupid"),
 ]
 TEXT_WORDS = {
     word + plural
     for word in "message text post tweet body content response answer essay comment transcript "  # noqa: SIM905
-    "story utterance".split()
+    "story utterance diary narrative selftext".split()
     for plural in ("", "s")
 }
 _ABOUT_TEXT = {"id", "date", "time", "type", "count", "length", "number", "language", "lang", "url"}
@@ -29,7 +28,32 @@ def plain(name: str) -> str:
 
 
 def is_id(name: str) -> bool:
-    return plain(name) in ID_NAMES
+    return plain(name) in _ID_NAMES
+
+
+def id_rank(name: str) -> int:
+    return _ID_NAMES.index(plain(name))
+
+
+def ends_in_id(name: str) -> bool:
+    return name.casefold().endswith(("_id", " id", "-id", ".id")) or name.endswith(("ID", "Id"))
+
+
+def unnamed(position: int) -> str:
+    return f"column {position}"
+
+
+def is_unnamed(name: str) -> bool:
+    """Row names, also after pandas or R has read them back and named them."""
+    return name in (unnamed(1), "Unnamed: 0", "...1", "__index_level_0__")
+
+
+def stem(name: str) -> str:
+    return plain(name).rstrip("0123456789")
+
+
+def is_plainly_text(name: str) -> bool:
+    return stem(name) in TEXT_WORDS
 
 
 def is_text(name: str) -> bool:

@@ -1,6 +1,6 @@
 """Each person's outcomes: numbers, or labels of two or more classes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +8,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .cells import as_numbers, as_text, check_unique, read_ids
+from . import names
+from .cells import MISSING, as_numbers, as_text, is_plain, read_ids
 from .delimited import ROW
+from .embeddings import Embeddings
+from .ids import NO_ID, find_id_column
+from .messages import Messages
 from .source import Source
-from .table import NO_ID, open_table
+from .table import EMPTY, Table, open_table
 
 MIN_PEOPLE = 20
 MIN_CLASS = 5
 MAX_CLASSES = 50
-_MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>"]
 
 
 @dataclass(frozen=True)
@@ -40,48 +43,47 @@ class Outcomes:
 
 def read_outcomes(
     source: Source,
-    ids: Sequence[str],
-    usable: Iterable[bool],
+    people: Messages | Embeddings,
     categorical: Sequence[str] = (),
     missing: Sequence[str] = (),
 ) -> Outcomes:
-    """The outcomes of `ids` in their order, missing for those without `usable` text."""
+    """In the order of `people`, and missing for those with no text."""
     table = open_table(source)
-    frame, id_column = table.whole(), table.id_column()
-    if id_column:
-        theirs = read_ids(frame, id_column, source).to_list()
-    elif source.id_column == NO_ID or all(name.isdigit() for name in ids):
-        theirs = _positions(len(frame), ids, source)
-    else:
-        raise source.error(f"no id column was found; name it. {table.listing()}")
+    frame = table.whole()
+    frame, theirs, id_column = _with_ids(table, frame, people)
     columns = [table.find(name) for name in source.columns] or [
-        column for column in table.columns if column != id_column
+        column
+        for column in table.columns
+        if column != id_column and not (names.is_id(column) or names.is_unnamed(column))
     ]
-    frame, theirs = _one_row_each(frame, theirs, columns, source)
-    rows = {name: row for row, name in enumerate(theirs)}
-    places = [rows.get(name, -1) if used else None for name, used in zip(ids, usable, strict=True)]
-    unlabelled = places.count(-1)
-    places = [None if place == -1 else place for place in places]
-    matched = len(places) - places.count(None)
-    if matched < MIN_PEOPLE:
+    rows = {name: row for row, name in reversed(list(enumerate(theirs)))}
+    found = [rows.get(name) for name, used in zip(people.ids, people.usable, strict=True) if used]
+    if (matched := len(found) - found.count(None)) < MIN_PEOPLE:
         raise source.error(
             f"only {matched} of its ids belong to people with texts, and {MIN_PEOPLE} are needed. "
-            f"Its ids look like {theirs[:3]}, and the texts' like {list(ids[:3])}."
+            f"Its ids look like {theirs[:3]}, and the texts' like {people.ids[:3]}."
         )
+    how = f"matched by '{id_column}'" if id_column else "paired in the order of the rows"
     notes = [
-        f"{matched:,} people have both texts and a row of outcomes; {unlabelled:,} have "
-        f"only texts and {len(rows) - matched:,} only outcomes."
+        f"{matched:,} people have both texts and a row of outcomes ({how}); "
+        f"{found.count(None):,} have only texts and {len(rows) - matched:,} only outcomes."
     ]
-    frame = frame.select(pl.all().gather(pl.Series(places)))
+    pairs = zip(people.ids, people.usable, strict=True)
+    places = pl.Series([rows.get(name) if used else None for name, used in pairs])
+    firsts = [rows[name] for name in theirs]
     labelled = {table.find(name) for name in categorical}
     outcomes = []
     for column in columns:
-        text = as_text(frame[column], source).str.strip_chars().str.normalize("NFKC")
-        absent = text.str.to_lowercase().is_in([*_MISSING, *(code.lower() for code in missing)])
-        absent |= as_numbers(text).is_in(as_numbers(pl.Series(missing, dtype=pl.String)).implode())
-        text = text.set(absent.fill_null(False), None)
         try:
-            outcomes.append(_outcome(text, frame[ROW], column in labelled, notes, source))
+            text = _answers(frame[column], missing, source)
+            # A table of messages may repeat a person's outcomes on each of their rows.
+            if (differs := text.ne_missing(text.gather(firsts))).any():
+                name = theirs[differs.arg_true()[0]]
+                raise _UnusableError(f"'{name}' is on several rows, with different values")
+            numbers = frame[ROW].gather(places)
+            outcomes.append(
+                _outcome(column, text.gather(places), numbers, column in labelled, notes, source)
+            )
         except _UnusableError as reason:
             if source.columns:
                 raise source.error(f"'{column}' cannot be evaluated: {reason}.") from None
@@ -95,42 +97,65 @@ class _UnusableError(InputError):
     pass
 
 
-def _positions(count: int, ids: Sequence[str], source: Source) -> list[str]:
-    numbers = [str(number) for number in range(1, count + 1)]
-    if list(ids) != numbers and source.id_column != NO_ID:
+def _with_ids(
+    table: Table, frame: pl.DataFrame, people: Messages | Embeddings
+) -> tuple[pl.DataFrame, list[str], str | None]:
+    """Rows are paired by their order only if neither file has ids, or the user says so."""
+    source, filled = table.source, frame.filter(~frame[EMPTY])
+    same = [c for c in table.columns if names.plain(c) == names.plain(people.id_column or "\0")]
+    # Any column may be an outcome, so only its name can make it an id.
+    content = [
+        c
+        for c in table.columns
+        if not (names.is_id(c) or names.ends_in_id(c) or names.is_unnamed(c))
+    ]
+    id_column = same[0] if same and not source.id_column else find_id_column(table, filled, content)
+    in_order = f"To pair the rows in their order, pass {source.id_option} {NO_ID}."
+    if id_column:
+        ids = read_ids(filled, id_column, source).to_list()
+        if not people.id_column and ids != people.ids:
+            raise source.error(f"it has ids, but the texts have none to match them to. {in_order}")
+        return filled, ids, id_column
+    if people.id_column and source.id_column != NO_ID:
         raise source.error(
-            f"it has no id column, and its {count} rows cannot be paired with {len(ids)} people. "
-            "Add the ids to both files."
+            f"no id column was found. Name it with {source.id_option}. {table.listing()} {in_order}"
         )
-    return numbers
+    if len(frame) != len(people.ids):
+        raise source.error(
+            f"its {len(frame)} rows cannot be paired with {len(people.ids)} people by order."
+        )
+    return frame, people.ids, None
 
 
-def _one_row_each(
-    frame: pl.DataFrame, ids: list[str], columns: list[str], source: Source
-) -> tuple[pl.DataFrame, list[str]]:
-    """A table of messages may repeat a person's outcomes on each of their rows."""
-    first = frame.select(
-        pl.struct(pl.Series("\0id", ids), *columns).is_first_distinct()
-    ).to_series()
-    ids = pl.Series(ids).filter(first).to_list()
-    check_unique(ids, set(), source)
-    return frame.filter(first), ids
+def _answers(column: pl.Series, missing: Sequence[str], source: Source) -> pl.Series:
+    """As text, with null where there is no answer."""
+    if not is_plain(column):
+        raise _UnusableError("it holds neither numbers nor labels")
+    text = as_text(column.alias(""), source).str.strip_chars().str.normalize("NFKC")
+    text = text.str.replace(r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$", "$1")
+    absent = text.str.to_lowercase().is_in([*MISSING, *(code.lower() for code in missing)])
+    absent |= as_numbers(text).is_in(as_numbers(pl.Series(missing, dtype=pl.String)).implode())
+    return text.set(absent.fill_null(False), None)
 
 
 def _outcome(
-    text: pl.Series, rows: pl.Series, labelled: bool, notes: list[str], source: Source
+    name: str, text: pl.Series, rows: pl.Series, labelled: bool, notes: list[str], source: Source
 ) -> Outcome:
-    name, numbers = text.name, as_numbers(text)
+    numbers = as_numbers(text)
+    choices = text.drop_nulls().filter(text.drop_nulls().str.contains(",", literal=True))
+    if choices.n_unique() > 2 and all(map(_is_choice_list, choices)) and not labelled:
+        raise _UnusableError(f"values such as {choices[0]} look like several ticked boxes")
     numbers = numbers.set(numbers.is_infinite().fill_null(False), None)
     if not labelled and numbers.count() > text.count() / 2:
         if (odd := numbers.is_null() & text.is_not_null()).any():
             value = text.filter(odd)[0][:40]
             raise source.error(
                 f"'{name}' holds numbers, but also '{value}'. Correct it, or if it means no "
-                f'answer, pass --missing "{value}".',
+                f'answer, pass --missing "{value}". If these are classes, pass '
+                f'--categorical "{name}". --outcome picks other columns.',
                 rows.filter(odd)[0],
             )
-        _check_marks(text, numbers, rows, source)
+        _check_marks(name, text, numbers, rows, source)
         if numbers.drop_nulls().n_unique() > 2:
             return _enough(Outcome(name, numbers.to_numpy()))
     keys = text.str.to_lowercase().str.strip_chars_end(".")
@@ -151,7 +176,14 @@ def _outcome(
     return _enough(Outcome(name, values, classes))
 
 
-def _check_marks(text: pl.Series, numbers: pl.Series, rows: pl.Series, source: Source) -> None:
+def _is_choice_list(cell: str) -> bool:
+    parts = cell.split(",")
+    return all(len(part) == 1 for part in parts) and parts == sorted(set(parts))
+
+
+def _check_marks(
+    name: str, text: pl.Series, numbers: pl.Series, rows: pl.Series, source: Source
+) -> None:
     """1,250 is a thousand times 1.250 in one country, and a thousandth of it in another."""
     for mark in ",.":
         marked = text.str.contains(mark, literal=True).fill_null(False)
@@ -160,7 +192,7 @@ def _check_marks(text: pl.Series, numbers: pl.Series, rows: pl.Series, source: S
         doubt = mark == "," or (numbers.filter(~marked).abs() >= 100).any()
         if marked.any() and grouped.all() and doubt:
             raise source.error(
-                f"in '{text.name}', the '{mark}' of {text.filter(marked)[0]} could mark decimals "
+                f"in '{name}', the '{mark}' of {text.filter(marked)[0]} could mark decimals "
                 "or thousands. Save the numbers with a decimal point and no thousands mark.",
                 rows.filter(marked)[0],
             )

@@ -14,6 +14,7 @@ class Source:
     sheet: str | None = None
     encoding: str = "utf-8"
     label: str | None = None  # what messages call it, if not by its path
+    id_option: str = "--id-column"  # how messages tell the user to name the id column
     max_bytes: int | None = None  # once unpacked
 
     def __str__(self) -> str:

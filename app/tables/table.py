@@ -18,7 +18,7 @@ from .delimited import ROW, read_delimited, text_blocks
 from .header import HEAD_ROWS, Header, find_header
 from .source import Source
 
-NO_ID = "none"
+EMPTY = "\0empty"  # the column that marks rows with nothing in them
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".dat", "")
 _EXCEL = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _BLOCK_CELLS = 2**21
@@ -26,7 +26,7 @@ _BLOCK_CELLS = 2**21
 
 @dataclass(frozen=True)
 class Table:
-    """Blocks can be read once. They hold `columns` and `ROW`, and no empty rows."""
+    """Blocks can be read once. They hold `columns`, `ROW` and `EMPTY`."""
 
     source: Source
     columns: list[str]
@@ -34,10 +34,12 @@ class Table:
     free_text: tuple[str, ...] = ()
 
     def whole(self) -> pl.DataFrame:
+        """Up to the last row with something in it."""
         blocks = list(self.blocks)
-        if not blocks:
+        if all(block[EMPTY].all() for block in blocks):
             raise self.source.error("it has a header but no rows.")
-        return pl.concat(blocks, how="vertical_relaxed")
+        frame = pl.concat(blocks, how="vertical_relaxed")
+        return frame[: (~frame[EMPTY]).arg_true()[-1] + 1]
 
     def find(self, name: str) -> str:
         found = [column for column in self.columns if names.plain(column) == names.plain(name)]
@@ -48,14 +50,6 @@ class Table:
     def listing(self) -> str:
         shown = ", ".join(repr(column[:40]) for column in self.columns[:25])
         return f"Its columns are {shown}{' and more' if len(self.columns) > 25 else ''}."
-
-    def id_column(self) -> str | None:
-        if given := self.source.id_column:
-            return None if given == NO_ID else self.find(given)
-        known = sorted(
-            filter(names.is_id, self.columns), key=lambda c: names.ID_NAMES.index(names.plain(c))
-        )
-        return known[0] if known else None
 
 
 def suffix(source: Source) -> str:
@@ -95,7 +89,7 @@ def check_archive(source: Source) -> None:
 def open_table(source: Source) -> Table:
     parts = _guarded(source)
     header = cast(Header, next(parts))
-    columns = [cell or f"column {number}" for number, cell in enumerate(header.cells, 1)]
+    columns = [cell or names.unnamed(number) for number, cell in enumerate(header.cells, 1)]
     if not any(header.cells):
         raise source.error("it is empty.")
     seen: set[str] = set()
@@ -119,8 +113,8 @@ def _named(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
         blank = column.str.strip_chars() == "" if column.dtype == pl.String else column.is_null()
         empty &= blank.fill_null(True)
         if not empty.any():
-            return block.hstack([numbers])
-    return block.hstack([numbers]).filter(~empty)
+            break
+    return block.hstack([numbers, empty.alias(EMPTY)])
 
 
 def _guarded(source: Source) -> Iterator[Header | pl.DataFrame]:
@@ -212,13 +206,18 @@ def _read_json(file: IO[bytes], source: Source) -> pl.DataFrame:
     keys = dict.fromkeys(key for record in records for key in record)
     source.check_size(len(keys) * len(records) * 8)
     return pl.DataFrame(
-        {key: [_json_cell(record.get(key)) for record in records] for key in keys},
-        schema=dict.fromkeys(keys, pl.String),
+        [_json_column(key, [record.get(key) for record in records]) for key in keys]
     )
 
 
-def _json_cell(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value)
+def _json_column(name: str, values: list[Any]) -> pl.Series:
+    values = [json.dumps(value) if isinstance(value, bool) else value for value in values]
+    if not any(isinstance(value, list | dict) for value in values):
+        return pl.Series(name, values, pl.String)
+    lists = [value if isinstance(value, list) else [value] for value in values]
+    if all(isinstance(item, str | None) for items in lists for item in items):
+        return pl.Series(name, lists, pl.List(pl.String))
+    return pl.Series(name, [b"nested"] * len(values))  # of no use, and refused if asked for
 
 
 def _read_spss(source: Source) -> pl.DataFrame:
@@ -227,6 +226,14 @@ def _read_spss(source: Source) -> pl.DataFrame:
     try:
         _, meta = pyreadstat.read_sav(source.path, metadataonly=True, output_format="dict")
         source.check_size((meta.number_rows or 0) * meta.number_columns * 8)
-        return cast(pl.DataFrame, pyreadstat.read_sav(source.path, output_format="polars")[0])
+        frame = cast(pl.DataFrame, pyreadstat.read_sav(source.path, output_format="polars")[0])
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError(error) from error
+    # The codes of a nominal variable are classes, not amounts.
+    return frame.with_columns(
+        frame[name].replace_strict(labels, default=None, return_dtype=pl.String)
+        for name, labels in meta.variable_value_labels.items()
+        if meta.variable_measure[name] == "nominal"
+        and not names.is_id(name)
+        and set(frame[name].drop_nulls()) <= set(labels)
+    )

@@ -74,6 +74,7 @@ def test_ids_are_never_formulas_and_read_back(tmp_path_factory, ids):
     [
         (FRAME.with_columns(dim5=pl.Series([1, float("nan"), 1.0], strict=False)), "row 3.*'NA'"),
         (FRAME.with_columns(dim5=pl.Series(["1", "2", ""])), "row 4.*dimension 5"),
+        (FRAME.rename({"user_id": "ppt"}).with_row_index("row"), "--id-column"),
         (FRAME.drop("dim9"), "dimension 9 is missing"),
         (FRAME.with_columns(user_id=pl.lit("a")), "several rows"),
         (LONG[1:], "'007' has 0 rows for dimension 767"),
@@ -91,3 +92,11 @@ def test_numpy_files(tmp_path):
     np.save(tmp_path / "b.npy", np.array([{}], object))
     with pytest.raises(InputError, match="plain numbers"):
         read(tmp_path / "b.npy")
+
+
+@pytest.mark.parametrize("column", ["user_id", "dim0"])
+@pytest.mark.parametrize("values", [[[1]] * 3, [b"x"] * 3, pl.Series([1, 2, 3], dtype=pl.Duration)])
+def test_odd_parquet_columns(tmp_path, column, values):
+    FRAME.with_columns(pl.Series(column, values)).write_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match=column):
+        read(tmp_path / "a.parquet")

@@ -86,12 +86,15 @@ def test_any_text_survives(tmp_path_factory, rows, separator):
 
 def test_qualtrics(tmp_path):
     marks = [json.dumps({"ImportId": name}, separators=",:") for name in ("_recordId", "QID1")]
-    marks += [json.dumps({"ImportId": f"QID{n}_TEXT"}, separators=",:") for n in (2, 3)]
-    head = [["ResponseId", "Q1", "Q2", "Q3"], ["Response ID", "Agree?", "Your day", "Your week"]]
-    body = [["R_1", "Neither agree nor disagree", "Fine", "Long and dull"], ["R_2", "Yes", "", ""]]
+    marks += [json.dumps({"ImportId": f"QID{n}_TEXT"}, separators=",:") for n in (2, 3, 4)]
+    head = [["ResponseId", "Q1", "Q2", "Q3", "Q4"], ["Response ID", "Agree?", "Day", "Week", "Age"]]
+    body = [
+        ["R_1", "Neither agree nor disagree", "Fine on the whole", "Long and dull", "twenty"],
+        ["R_2", "Yes", "", "", "21"],
+    ]
     with (tmp_path / "a.csv").open("w", newline="") as file:
         csv.writer(file).writerows([*head, marks, *body])
-    wanted = {"R_1": ["Fine", "Long and dull"], "R_2": ["", ""]}
+    wanted = {"R_1": ["Fine on the whole", "Long and dull"], "R_2": ["", ""]}
     assert read(tmp_path / "a.csv") == wanted
     workbook(tmp_path / "a.xlsx", data=head + body)
     assert read(tmp_path / "a.xlsx", columns=("q2", "Q3")) == wanted
@@ -137,6 +140,10 @@ def test_folder(tmp_path):
         ("a.csv", "id,text\na,café\n".encode("cp1252"), "--encoding windows-1252"),
         ("a.csv", "Proband,text\na,x\na,y\n", '--id-column "Proband"'),
         ("a.csv", "id,text,clean_text\na,a b c,a b c\n", "not clear which columns"),
+        ("a.csv", '"",ppt,text\n1,P7,x\n2,P7,y\n', '--id-column "ppt"'),
+        ("a.csv", "id,subject,essay\n1,Art,x\n2,Art,y\n", "could name the people"),
+        ("a.csv", "id,Q1,comments\n1,My day was long and dull,late\n", '--text-column "Q1"'),
+        ("a.json", '{"id": {"0": "a"}, "text": {"0": "x"}}', "no column of texts"),
         ("a.csv", "id,score\na,1\n", "no column of texts"),
         ("a.csv", "id,text\n", "no rows"),
         ("a.csv", "id,text\na,\n", "no text in 'text'"),
@@ -151,3 +158,29 @@ def test_folder(tmp_path):
 def test_errors_name_the_cause(tmp_path, name, content, words):
     with pytest.raises(InputError, match=words):
         read(tmp_path / name, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,pre_phq,post_phq,Q1\na,1,NA,It was fine\nb,2,7,No comment\n"),
+        ("a.csv", "id,story_condition,Q1\na,sad,It was fine\nb,sad,No comment\n"),
+        ("a.csv", "pid,group_id,text\na,1,It was fine\nb,1,No comment\n"),
+        ("a.csv", '"",text\na,It was fine\nb,No comment\n'),
+        ("a.csv", "id,role,Q1\na,,It was fine\nb,participant,No comment\n"),
+        ("a.csv", "PROLIFIC_PID,ResponseId,text\n,a,It was fine\n5f,b,No comment\n"),
+        ("a.csv", "Respondent ID,Why?\n,Open-Ended Response\na,It was fine\nb,No comment\n"),
+        ("a.jsonl", '{"id": "a", "posts": ["It was fine"]}\n{"id": "b", "posts": ["No comment"]}'),
+    ],
+)
+def test_columns_that_only_look_right_are_passed_over(tmp_path, name, content):
+    assert read(tmp_path / name, content) == {"a": ["It was fine"], "b": ["No comment"]}
+
+
+def test_without_ids_an_empty_row_keeps_its_place(tmp_path):
+    assert read(tmp_path / "a.csv", 'text\nA\n""\nB\n\n') == {"1": ["A"], "2": [""], "3": ["B"]}
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "latin-1", "macroman"])
+def test_a_named_encoding(tmp_path, encoding):
+    assert read(tmp_path / "a.csv", FRAME.write_csv().encode(encoding), encoding=encoding) == WANTED

@@ -1,17 +1,23 @@
 import numpy as np
 import polars as pl
+import pyreadstat
 import pytest
 
 from fewdims.errors import InputError
+from fewdims.tables.messages import Messages
 from fewdims.tables.outcomes import read_outcomes
 from fewdims.tables.source import Source
 
 IDS = [f"{i:03}" for i in range(40)]
 
 
+def people(ids, id_column="ppt"):
+    return Messages(ids, [["text"]] * len(ids), id_column, "")
+
+
 def read(folder, columns, ids=IDS, **options):
     pl.DataFrame({"ID": IDS} | columns).reverse().write_csv(folder / "o.csv", separator=";")
-    return read_outcomes(Source(folder / "o.csv"), ids, [True] * len(ids), **options)
+    return read_outcomes(Source(folder / "o.csv"), people(ids), **options)
 
 
 def test_kinds_and_gaps(tmp_path):
@@ -56,3 +62,54 @@ def test_partial_matches_are_counted(tmp_path):
 def test_refusals(tmp_path, columns, ids, words):
     with pytest.raises(InputError, match=words):
         read(tmp_path, columns, ids)
+
+
+@pytest.mark.parametrize(
+    ("header", "texts_id", "flag", "result"),
+    [
+        ("ppt", "ppt", None, "by id"),
+        ("", "ppt", None, "by id"),
+        ("code", "ppt", None, "no id column was found"),
+        ("SubID", "ppt", None, '--outcomes-id-column "SubID"'),
+        ("id", None, None, "the texts have none"),
+        ("id", None, "none", "in order"),
+        ("score", None, None, "in order"),
+    ],
+)
+def test_rows_are_paired_in_order_only_without_ids(tmp_path, header, texts_id, flag, result):
+    (tmp_path / "o.csv").write_text(
+        f"{header},y\n" + "".join(f"{n},{n}\n" for n in range(30, 0, -1))
+    )
+    source = Source(tmp_path / "o.csv", flag, ("y",), id_option="--outcomes-id-column")
+    numbers, wanted = list(range(1, 31)), people([str(n) for n in range(1, 31)], texts_id)
+    if result in ("by id", "in order"):
+        (outcome,) = read_outcomes(source, wanted).outcomes
+        assert list(outcome.values) == (numbers if result == "by id" else numbers[::-1])
+    else:
+        with pytest.raises(InputError, match=result):
+            read_outcomes(source, wanted)
+
+
+def test_a_table_of_messages_with_odd_columns(tmp_path):
+    rows = [
+        f'{2 * i + j},{name},text {i} {j},{i}%,"{("1,3", "2,4", "1,2", "3")[i % 4]}"\n'
+        for i, name in enumerate(IDS)
+        for j in (0, 1)
+    ]
+    (tmp_path / "o.csv").write_text(",id,text,^share$,boxes\n" + "".join(rows))
+    result = read_outcomes(Source(tmp_path / "o.csv"), people(IDS))
+    assert [(o.name, list(o.values)) for o in result.outcomes] == [("^share$", list(range(40)))]
+    assert [note.split()[0] for note in result.notes[1:]] == ["'text'", "'boxes'"]
+
+
+def test_nominal_codes_in_spss_are_classes(tmp_path):
+    frame = pl.DataFrame({"id": IDS, "town": [1.0, 2, 3, 3] * 10}, strict=False)
+    labels = {"town": {1: "Ayr", 2: "Ely", 3: "Rye"}}
+    pyreadstat.write_sav(
+        frame,
+        tmp_path / "o.sav",
+        variable_value_labels=labels,
+        variable_measure={"town": "nominal"},
+    )
+    (town,) = read_outcomes(Source(tmp_path / "o.sav"), people(IDS)).outcomes
+    assert town.classes == ("Ayr", "Ely", "Rye")
