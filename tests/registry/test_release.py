@@ -7,7 +7,7 @@ from fewdims.errors import InputError
 from fewdims.registry.catalogue import Catalogue, release_order
 
 # SHA256SUMS lists every download's checksum, so this pins them all. A released line never changes.
-PINNED = {"v1": "PIN"}
+PINNED = {"v1": "d45020c959dadf98bc248c6a0143b0228efa032e12f2fa441208fd3271aa7b92"}
 
 
 def test_every_permanent_file_keeps_its_bytes():
