@@ -48,10 +48,9 @@ def dlatk_seconds(texts, folder):
     folder = Path(tempfile.mkdtemp(dir=folder))
     (folder / "roberta-base").symlink_to(SNAPSHOT)
     with sqlite3.connect(folder / "corpus.db") as database:
-        database.execute(
-            "CREATE TABLE msgs (message_id INT PRIMARY KEY, user_id INT, message TEXT)"
-        )
+        database.execute("CREATE TABLE msgs (message_id INT, user_id INT, message TEXT)")
         database.executemany("INSERT INTO msgs VALUES (?1, ?1, ?2)", enumerate(texts, 1))
+        database.execute("CREATE INDEX people ON msgs (user_id)")
     options = "-t msgs -c user_id --add_embedding --emb_model roberta-base --emb_layers 11 "
     options += "--emb_msg_aggregation mean --batch_size 30 --db_engine sqlite -d"
     with (folder / "log").open("w") as log:
@@ -86,7 +85,7 @@ def speed(data, folder):
         # The peer would drop what is past 512 tokens, so it gets the same pieces that we embed.
         pieces = [piece for pieces in Splitter(ROBERTA).split(texts) for piece in pieces]
         whole = [decode(piece.ids[piece.text]) for piece in pieces]
-        sizes = {"tweets": (16, 32, 64), "posts": (2, 4, 8), "essays": (1, 2, 4)}[name]
+        sizes = {"tweets": (8, 16, 32), "posts": (1, 2, 4), "essays": (1, 2, 4)}[name]
         trials = {
             (attention, size): seconds(partial(peer.encode, whole, batch_size=size))
             for attention, peer in peers.items()

@@ -1,5 +1,6 @@
 """The tuned path: roberta-base in int8, unpadded, with one batch on each core."""
 
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -25,14 +26,16 @@ _HEADS = 12
 _ROWS = 32  # batches are filled to a multiple, so that oneDNN generates few kernels
 _SHORT = 40  # up to here, one fused float32 call beats three bfloat16 calls
 
+# oneDNN and torch each keep 1,024 kernels, which grows to 700 MB. Sorted batches reuse only a few.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "128")
+
 
 class Int8Engine:
-    batch_tokens = 768
+    batch_tokens = 1024
 
     def __init__(self) -> None:
-        self._file: Any = safe_open(
-            hub_file(ROBERTA.name, ROBERTA.revision, "model.safetensors"), "pt"
-        )
+        self._path = hub_file(ROBERTA.name, ROBERTA.revision, "model.safetensors")
         self._bfloat16 = bool(
             torch.cpu.get_capabilities().get("avx512_bf16")
             and torch.ops.mkldnn._is_mkldnn_bf16_supported()
@@ -54,7 +57,9 @@ class Int8Engine:
         yield from self._pool.map(self._forward, batches(pieces, self.batch_tokens))
 
     def _tensor(self, name: str) -> Tensor:
-        return self._file.get_tensor(f"roberta.{name}")
+        """Mapped from the file on its own, so that its pages leave memory when it does."""
+        file: Any = safe_open(self._path, "pt")
+        return file.get_tensor(f"roberta.{name}")
 
     def _parameters(self, name: str) -> tuple[Tensor, Tensor]:
         return self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
@@ -97,7 +102,7 @@ class Int8Engine:
 
     def _attend(self, projected: Tensor, runs: list[tuple[int, int]]) -> Tensor:
         """Attention within each piece. The arithmetic depends on the piece's length alone."""
-        context = torch.zeros(len(projected), WIDTH)
+        context = torch.empty(len(projected), WIDTH)
         start = 0
         for length, count in runs:
             rows = slice(start, start + length * count)
@@ -110,7 +115,10 @@ class Int8Engine:
                 continue
             heads = heads.to(torch.bfloat16, memory_format=torch.contiguous_format)
             for query, key, value, out in zip(*heads, target, strict=True):
-                out.copy_(torch.bmm(torch.bmm(query, key.mT).softmax(-1), value))
+                # oneDNN's softmax is twice as fast as torch's own, copies included.
+                weights = torch.bmm(query, key.mT).to_mkldnn().softmax(-1).to_dense()
+                out.copy_(torch.bmm(weights, value))
+        context[start:] = 0
         return context
 
     def _forward(self, pieces: list[Piece]) -> NDArray[np.float32]:
