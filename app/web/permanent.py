@@ -1,21 +1,16 @@
 """Permanent files, answered straight from ASGI with all of HTTP's caching and range rules."""
 
-import asyncio
 import re
-from collections import OrderedDict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from weakref import WeakValueDictionary
 
 from starlette.types import Scope, Send
 
 from ..registry.headers import headers_for
 from ..registry.release import File, Release
+from .bodies import Bodies
 from .urls import permanent_path
 
 Headers = list[tuple[bytes, bytes]]
-_MEMORY = 64 * 2**20  # of derived downloads; the least recently used are derived again
-_CHUNK = 2**20
 _RANGE = re.compile(rb"bytes=([0-9]{0,18})-([0-9]{0,18})", re.IGNORECASE)
 _CONDITIONS = frozenset({b"range", b"if-range", b"if-match", b"if-none-match"})
 _CORS = [(b"access-control-allow-origin", b"*"), (b"access-control-expose-headers", b"*")]
@@ -25,11 +20,6 @@ _PREFLIGHT = [
     (b"access-control-allow-methods", b"GET, HEAD"),
     (b"access-control-allow-headers", b"*"),
 ]
-
-
-@dataclass(eq=False)
-class _Body:
-    view: memoryview
 
 
 class _Target:
@@ -51,10 +41,7 @@ class PermanentFiles:
         targets = (_Target(r.name, path, file) for r in releases for path, file in r.files.items())
         self.targets = {f"/{target.path}": target for target in targets}
         self._mirror = mirror
-        self._recent: OrderedDict[_Target, _Body] = OrderedDict()
-        # All readers of a file share one copy, even after it has left the recent ones.
-        self._in_use: WeakValueDictionary[_Target, _Body] = WeakValueDictionary()
-        self._deriving = asyncio.Lock()
+        self._bodies = Bodies()
 
     async def __call__(self, target: _Target, scope: Scope, send: Send) -> None:
         method = scope["method"]
@@ -81,26 +68,13 @@ class PermanentFiles:
         if method == "HEAD":
             await send({"type": "http.response.start", "status": status, "headers": headers})
             return await send({"type": "http.response.body"})
-        body = self._recent.get(target) or await self._derive(target)
-        self._recent.move_to_end(target)
+        body = await self._bodies.get(target.path, target.file.read)
         await send({"type": "http.response.start", "status": status, "headers": headers})
-        for offset in range(start, stop, _CHUNK):  # views, so that slow readers cost no memory
-            end = min(offset + _CHUNK, stop)
-            chunk = body.view[offset:end]
+        for offset in range(start, stop, body.chunk):
+            end = min(offset + body.chunk, stop)
+            chunk = body.read(offset, end)
             await send({"type": "http.response.body", "body": chunk, "more_body": end < stop})
         return None
-
-    async def _derive(self, target: _Target) -> _Body:
-        if not (body := self._in_use.get(target)):
-            async with self._deriving:
-                if not (body := self._in_use.get(target)):
-                    body = _Body(memoryview(await asyncio.to_thread(target.file.read)))
-                    self._in_use[target] = body
-        self._recent.pop(target, None)
-        while self._recent and sum(t.size for t in self._recent) + target.size > _MEMORY:
-            self._recent.popitem(last=False)
-        self._recent[target] = body
-        return body
 
 
 def _matches(header: bytes, tag: bytes) -> bool:

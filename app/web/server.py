@@ -31,5 +31,6 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
         proxy_headers=False,
         server_header=False,
         ws="none",
+        timeout_keep_alive=75,  # longer than proxies keep an idle connection
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
