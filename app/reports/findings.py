@@ -16,6 +16,7 @@ from .rendering import decimal
 
 WORTHWHILE = 0.01  # a smaller difference in r is within the noise of 20 draws
 
+_PLOTTED = 1000  # the same tasks at every size, so that a line shows only what people add
 _TITLES = {"pca": "PCA", FULL: "no reduction", "guided": "guided"}
 _PROTOCOL = (
     "By the paper’s protocol, with the paper’s figure in brackets: ten bootstrap samples of each "
@@ -162,9 +163,8 @@ class Findings:
 
         return {domain: {row: cell(domain, row) for row in ROWS} for domain in TABLE}
 
-    def suite(self, domain: str | None = None, apart: bool = True) -> dict[int, dict[str, float]]:
+    def suite(self, tasks: Sequence[Task]) -> dict[int, dict[str, float]]:
         """The suite's score of each method, at the paper's k, by number of people."""
-        tasks = self.tasks(domain, apart)
         return {
             row: {name: mean_score(found, row, name) for name in ("pca", FULL, "guided", "pca-64")}
             for row in ROWS
@@ -177,14 +177,18 @@ class Findings:
             line_plot(
                 (domain or "all three domains").replace("-", " ").capitalize(),
                 [
-                    Series(_TITLES[name], {n: row[name] for n, row in suite.items()}, style)
+                    Series(
+                        _TITLES[name],
+                        {n: row[name] for n, row in suite.items() if n <= _PLOTTED},
+                        style,
+                    )
                     for name, style in styles.items()
                 ],
                 "labelled people",
                 "mean Pearson r",
             )
             for domain in (None, *TABLE)
-            if (suite := self.suite(domain, apart=False))
+            if (suite := self.suite(measured(self.tasks(domain, apart=False), _PLOTTED)))
         ]
 
     def tables(self) -> list[tuple[str, str, str, dict[str, dict[str, str]]]]:
@@ -221,7 +225,7 @@ class Findings:
 
     def claims(self) -> list[tuple[str, str]]:
         """Each claim of the paper, and what we measure."""
-        suite, comparisons = self.suite(), self.evidence.comparisons
+        suite, comparisons = self.suite(self.tasks()), self.evidence.comparisons
 
         def pairs(first: str, second: str, rows: Iterable[int]) -> str:
             return "; ".join(
@@ -248,7 +252,7 @@ class Findings:
         return [
             (
                 "With few people, reduced embeddings beat all 768 dimensions.",
-                f"At the paper’s k, PCA is ahead at {wins} of {len(suite)} sample sizes: "
+                f"At the paper’s k, PCA beats them at {wins or 'none'} of {len(suite)} sizes: "
                 f"{pairs('pca', FULL, (50, 200, 1000))} people.",
             ),
             (
