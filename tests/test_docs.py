@@ -1,0 +1,55 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from fewdims.cli.parser import build_parser
+from fewdims.reports.findings import Findings
+from fewdims.reports.rendering import render
+from fewdims.rule import ROWS, TABLE
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+EXAMPLES = [
+    pytest.param(*found, id=f"{path.stem}-{number}")
+    for path, text in sorted(PAGES.items())
+    for number, found in enumerate(re.findall(r"```(sh|python)\n(.*?)```", text, re.S))
+]
+
+
+def test_every_command_and_option_is_documented():
+    manual = "".join(PAGES.values())
+    for name, command in build_parser()._subparsers._group_actions[0].choices.items():
+        assert f"`fewdims {name}" in manual
+        for option in re.findall(r"--[a-z-]+", command.format_usage()):
+            assert re.search(f"`{option}[` ]", manual), option
+
+
+def test_links_between_pages():
+    for path, text in PAGES.items():
+        for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+            assert (path.parent / link).exists(), link
+
+
+def test_the_rule_and_the_evidence_are_current():
+    for row in zip(ROWS, *TABLE.values(), strict=True):
+        assert f"| {' | '.join(map(str, row))} |" in PAGES[ROOT / "docs/models.md"]
+    findings = Findings((ROOT / "models/v1/evidence.json").read_bytes())
+    assert render("evidence.md", findings=findings) == PAGES[ROOT / "docs/evidence.md"]
+
+
+@pytest.mark.parametrize(("language", "code"), EXAMPLES)
+def test_examples_run(tmp_path, site, save, people, text_extra, language, code):
+    ids = [f"p{i}" for i in range(30)]
+    table = pl.DataFrame({"id": ids, "text": [f"Day {i}." for i in range(30)], "y": range(30)})
+    table.drop("y").write_csv(tmp_path / "messages.csv")
+    table.drop("text").write_csv(tmp_path / "outcomes.csv")
+    save(tmp_path / "embeddings.csv", people(3))
+    code = code.replace("http://127.0.0.1:8000", site.url)
+    code = re.sub("(?m)^fewdims", f"'{sys.executable}' -m fewdims", code)
+    program = ["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]
+    run = subprocess.run([*program, code], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
