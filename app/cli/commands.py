@@ -129,6 +129,21 @@ def fit(given: Namespace) -> None:
     fit_file(_source(given), recipe, given.output, _options(given), _say(given))
 
 
+def classify(given: Namespace) -> None:
+    """Sort texts into classes, from a few examples of each."""
+    from ..jobs.classifying import classify_file
+
+    classify_file(
+        _source(given),
+        _source(given, given.examples),
+        given.label_column,
+        not given.no_names,
+        given.output,
+        _options(given),
+        _say(given),
+    )
+
+
 def import_(given: Namespace) -> None:
     """Turn a DLATK reduction pickle into a model folder."""
     from ..jobs.fitting import import_file

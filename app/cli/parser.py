@@ -52,16 +52,18 @@ def _choice(parser: ArgumentParser) -> None:
     _models(parser)
 
 
-def _input(parser: ArgumentParser, what: str, output: str) -> None:
+def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> None:
     parser.add_argument("input", type=Path, help=what)
     parser.add_argument("-o", "--output", type=Path, required=True, help=output)
     add = parser.add_argument_group("reading").add_argument
-    add("--id-column", help="the column that names people, or 'none' if each row is a person")
+    parser.set_defaults(id_column=None)
+    if ids:
+        add("--id-column", help="the column that names people, or 'none' if each row is a person")
     add("--text-column", action="append", default=[], help="a column of texts; repeatable")
     add("--sheet", help="the Excel sheet")
     add("--encoding", default="utf-8", help="of text files with no byte-order mark (default utf-8)")
     add = parser.add_argument_group("embedding").add_argument
-    add("--encoder", help="a Hugging Face encoder or a local folder (default: roberta-base)")
+    add("--encoder", help="a Hugging Face encoder or a local folder, in place of the default")
     add("--layer", type=int, help="the hidden state to take (default: the second-to-last)")
     add("--precision", choices=PRECISIONS, default="fast", help="exact is plain float32")
     add("--scheduler", metavar="ADDRESS", help="embed on this Dask cluster")
@@ -147,6 +149,13 @@ def build_parser() -> ArgumentParser:
         help="an earlier study that guides --method guided; repeatable",
     )
     _outcomes(fit, required=False)
+
+    classify = command("classify", commands.classify)
+    _input(classify, "a file with one text a row", "a .csv, .tsv or .parquet file", ids=False)
+    add = classify.add_argument
+    add("--examples", type=Path, required=True, help="a file with a text and a label on each row")
+    add("--label-column", help="its column of labels")
+    add("--no-names", action="store_true", help="do not use the labels' own words as examples")
 
     importing = command("import", commands.import_)
     importing.add_argument("input", type=Path, help="a DLATK reduction pickle")

@@ -37,6 +37,11 @@ def read_ids(block: pl.DataFrame, column: str, source: Source) -> pl.Series:
     return ids.str.replace(f"(?s)^'('*{_FORMULA})", "$1")
 
 
+def label_keys(labels: pl.Series) -> pl.Series:
+    """`Male`, `male` and `male.` are one class."""
+    return labels.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
+
+
 def is_total(name: str) -> bool:
     """Whether a last row is the sum that a spreadsheet adds, and not a person."""
     return name.casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "average")

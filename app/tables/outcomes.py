@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from . import names
-from .cells import MISSING, as_numbers, as_text, is_plain, read_ids
+from .cells import MISSING, as_numbers, as_text, is_plain, label_keys, read_ids
 from .delimited import ROW
 from .embeddings import Embeddings
 from .ids import NO_ID, find_id_column
@@ -158,7 +158,7 @@ def _outcome(
         _check_marks(name, text, numbers, rows, source)
         if numbers.drop_nulls().n_unique() > 2:
             return _enough(Outcome(name, numbers.to_numpy()))
-    keys = text.str.to_lowercase().str.strip_chars_end(".")
+    keys = label_keys(text)
     if numbers.count() == text.count():  # 1 and 1.0 are one class
         keys = numbers
     counts = keys.drop_nulls().alias("key").value_counts().sort("key")

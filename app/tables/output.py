@@ -1,7 +1,8 @@
 """Writing one row a person, with a JSON file beside it that says where it came from."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,16 +14,18 @@ from ..errors import InputError
 from ..files import atomic, check_output_file
 from .cells import escape_formulas
 
-SUFFIXES = (".csv", ".tsv", ".parquet", ".npz")
+FRAME_SUFFIXES = (".csv", ".tsv", ".parquet")
 
 
 def record_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.json")
 
 
-def check_output(path: Path, *inputs: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"The output {path} must end in one of {', '.join(SUFFIXES)}.")
+def check_output(
+    path: Path, *inputs: Path, suffixes: Sequence[str] = (*FRAME_SUFFIXES, ".npz")
+) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"The output {path} must end in one of {', '.join(suffixes)}.")
     check_output_file(path, *inputs)
     check_output_file(record_path(path), *inputs)
 
@@ -43,17 +46,29 @@ def write_csv(frame: pl.DataFrame, file: Path | IO[bytes], separator: str = ",")
     frame.write_csv(file, separator=separator)
 
 
+@contextmanager
+def _recorded(path: Path, record: Mapping[str, Any]) -> Iterator[IO[bytes]]:
+    with atomic(record_path(path)) as beside, atomic(path) as table, table.open("wb") as file:
+        beside.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
+        yield file
+
+
+def write_frame(path: Path, frame: pl.DataFrame, record: Mapping[str, Any]) -> None:
+    with _recorded(path, record) as file:
+        if (suffix := path.suffix.lower()) == ".parquet":
+            frame.write_parquet(file)
+        else:
+            write_csv(frame, file, "\t" if suffix == ".tsv" else ",")
+
+
 def write_people(
     path: Path, ids: Sequence[str], values: NDArray[Any], kind: str, record: Mapping[str, Any]
 ) -> None:
     """`kind` is `embeddings` or `features`."""
-    suffix, prefix = path.suffix.lower(), {"embeddings": "dim", "features": "f"}[kind]
-    with atomic(record_path(path)) as beside, atomic(path) as table, table.open("wb") as file:
-        beside.write_text(json.dumps(record, indent=2) + "\n", "utf-8")
-        if suffix == ".npz":
-            arrays: dict[str, Any] = {"user_id": np.array(ids, str), kind: values}
+    if path.suffix.lower() == ".npz":
+        arrays: dict[str, Any] = {"user_id": np.array(ids, str), kind: values}
+        with _recorded(path, record) as file:
             np.savez(file, **arrays)
-        elif suffix == ".parquet":
-            as_frame(ids, values, prefix).write_parquet(file)
-        else:
-            write_csv(as_frame(ids, values, prefix), file, "\t" if suffix == ".tsv" else ",")
+    else:
+        prefix = {"embeddings": "dim", "features": "f"}[kind]
+        write_frame(path, as_frame(ids, values, prefix), record)

@@ -1,0 +1,1 @@
+"""Sorting texts into classes from a few examples of each."""
