@@ -1,5 +1,6 @@
 """scikit-learn transformers: texts to embeddings, and embeddings to features."""
 
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from .errors import InputError
 from .registry.catalogue import Catalogue
 from .registry.stores import Location
+from .tables.names import is_id
 
 if TYPE_CHECKING:
     from .embedding.people import Embedding
@@ -57,8 +59,10 @@ class Embedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> NDArray[np.float32]:
-        if isinstance(X, str):
+        if isinstance(X, str | Mapping | Set) or not isinstance(X, Iterable):
             raise InputError("Give a list with one text, or one list of texts, for each person.")
+        if ids := [column for column in getattr(X, "columns", ()) if is_id(str(column))]:
+            raise InputError(f"Every column is embedded, so leave out the id column '{ids[0]}'.")
         rows = X.to_numpy() if hasattr(X, "to_numpy") else X
         return self._embedding()([_messages(person) for person in rows])
 
@@ -105,7 +109,7 @@ class Reducer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         choose(1 if counting else self.samples)
         people = np.isfinite(np.atleast_2d(self.reduction_.transform(X))[:, 0]).sum()
         if counting:
-            choose(int(people))
+            choose(max(int(people), 1))
         self.n_features_in_ = len(self.reduction_.mean)
         return self
 

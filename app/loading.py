@@ -21,7 +21,7 @@ def load(
     The result has `.k`, `.mean`, `.transform(X)` and, unless the method is nmf or autoencoder,
     `.matrix`. `sha256` pins a link to the checksum of its .npz.
     """
-    if domain.startswith(("http://", "https://")):
+    if str(domain).startswith(("http://", "https://")):
         if (samples, k, method, models, release) != (None, None, "pca", None, None):
             raise InputError("A link names one matrix, so it takes no option but sha256.")
         from .registry.links import load_link

@@ -62,11 +62,6 @@ class Recommendation:
 
 def recommend(domain: str, samples: int, sizes: Sequence[int] = SIZES) -> Recommendation:
     """The least size on offer that is at least the paper's figure for the row at or below."""
-    if domain not in TABLE:
-        raise InputError(
-            f"The paper's table has no column for '{domain}', so give k yourself "
-            f"(at most {max(sizes)})."
-        )
     index = max(bisect_right(ROWS, samples) - 1, 0)
     wanted = TABLE[domain][index]
     served = min((size for size in sizes if size >= wanted), default=max(sizes))

@@ -106,3 +106,11 @@ def test_estimator_contract(estimator, check):
 def test_light_imports(code, unwanted):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     assert not unwanted & set(subprocess.check_output(command, text=True).split())
+
+
+@pytest.mark.parametrize(
+    "X", ["text", None, {"anna": "text"}, {"a", "b"}, pl.DataFrame({"id": ["a"], "text": ["b"]})]
+)
+def test_embedder_refuses_what_is_not_rows_of_texts(X):
+    with pytest.raises(InputError):
+        fewdims.Embedder().transform(X)

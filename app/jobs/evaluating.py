@@ -55,6 +55,8 @@ def evaluate_file(
     read = labels.read(people, say)
     embeddings, origin = embeddings_for(model, people, source, options)
     choose(1).reduction().transform(embeddings.vectors, name=str(source))  # refuses wrong ones
+    if not np.ptp(embeddings.vectors[usable], axis=0).any():
+        raise source.error("everybody in it has the same embedding.")
     outcomes = [replace(outcome, values=outcome.values[usable]) for outcome in read.outcomes]
     findings = evaluate(
         embeddings.vectors[usable], outcomes, choose, design.draws, design.seed, options.progress

@@ -23,7 +23,7 @@ from ..registry.catalogue import Catalogue
 from ..registry.importing import read_pickle
 from ..registry.manifest import MANIFEST, NAME, Corpus
 from ..registry.writing import Fitted, next_release, write_release
-from ..rule import domain_name, parse_count
+from ..rule import SIZES, domain_name, parse_count
 from ..tables.embeddings import Embeddings
 from ..tables.messages import Messages
 from ..tables.people import open_people, read_people
@@ -123,12 +123,14 @@ def fit_file(source: Source, recipe: Recipe, folder: Path, options: Options, say
     basis: Transform
     with threadpool_limits(1 if method.cut else None):
         if method.fit and k:
-            if k >= len(moments.mean):
-                raise InputError(f"k must be under the embeddings' {len(moments.mean)} dimensions.")
+            if k > (rank := min(fit_pca(moments).k, len(moments.mean) - 1)):
+                raise source.error(f"its rank is {rank}, so k can be at most that.")
             basis = method.fit(moments, k)
         else:
             guides = [Guide(directions, _STRENGTH)]
             basis = fit_guided([moments], guides, moments.mean) if studies else fit_pca(moments)
+    if studies and basis.k < SIZES[0]:
+        raise source.error(f"the guided method needs more than {SIZES[0]} different people.")
     _write(
         folder,
         Fitted(domain, recipe.method, basis, moments.count, corpora),

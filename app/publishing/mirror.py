@@ -25,10 +25,11 @@ def write_mirror(
     source: Catalogue, folder: Path, base_url: str | None, say: Callable[[str], object]
 ) -> None:
     check_output_folder(folder)
-    (folder / "models").mkdir(parents=True, exist_ok=True)
+    releases = folder / "models"
+    releases.mkdir(parents=True, exist_ok=True)
     for release in source.releases.values():
-        publish_release(release, _Folder(folder), say)
-    catalogue = Catalogue(folder, served=True)  # with the releases that were there before
+        publish_release(release, _Folder(releases), say)
+    catalogue = Catalogue(releases, served=True)  # with the releases that were there before
     pages, top = Pages(catalogue), Urls.mirrored(base_url, "")
     site: dict[str, Callable[[Urls], str]] = {"": pages.form, "method/": pages.method}
     if pages.findings:

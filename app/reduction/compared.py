@@ -18,7 +18,12 @@ def _fixed_budget() -> Iterator[None]:
     from sklearn.exceptions import ConvergenceWarning
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        yield
+        # scikit-learn turns Ctrl-C into this warning, and would hand back a half-trained network.
+        warnings.filterwarnings("error", "Training interrupted")
+        try:
+            yield
+        except UserWarning:
+            raise KeyboardInterrupt from None
 
 
 def fit_factors(moments: Moments, k: int) -> Reduction:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..reduction.transform import Transform
-from ..rule import Recommendation, domain_name, parse_count, recommend
+from ..rule import TABLE, Recommendation, domain_name, parse_count, recommend
 from .formats import FORMATS
 from .manifest import Checksum
 from .release import Model, Release
@@ -60,17 +60,17 @@ class Catalogue:
         self.store = open_store(location)
         releases = [Release(self.store, name) for name in self.store.releases()]
         releases.sort(key=lambda release: release_order(release.name), reverse=True)
-        self.releases = {release.name: release for release in releases}
         if not releases:
             raise InputError(f"There is no release with a manifest.json in {location}.")
-        if len(self.releases) < len(releases):
+        if len({release.name for release in releases}) < len(releases):
             raise InputError(f"Two folders in {location} hold releases of the same name.")
         self._served = served
         self.models = [m for r in releases for m in r.models if m.entry.downloads or not served]
         if not self.models:
             raise InputError(f"No model in {location} is one matrix, so none can be served.")
+        self.releases = {model.release.name: model.release for model in self.models}
         if served:
-            for release in releases:
+            for release in self.releases.values():
                 release.load()
 
     @property
@@ -82,7 +82,7 @@ class Catalogue:
         if release is not None:
             models = [model for model in models if model.release.name == release]
             _require(models, "release", release, self.releases)
-        name = domain_name(domain)
+        name = domain_name(str(domain))
         in_domain = [model for model in models if model.entry.domain == name]
         _require(in_domain, "domain", domain, (model.entry.domain for model in models))
         return in_domain
@@ -92,7 +92,7 @@ class Catalogue:
         in_domain = self.in_domain(domain, release)
         if not method:
             return min(in_domain, key=lambda model: model.entry.method != "pca")
-        found = [model for model in in_domain if model.entry.method == method.strip().lower()]
+        found = [model for model in in_domain if model.entry.method == str(method).strip().lower()]
         _require(found, "method", method, (model.entry.method for model in in_domain))
         return found[0]
 
@@ -110,6 +110,12 @@ class Catalogue:
         if k is None:
             if samples is None:
                 raise InputError("Give samples (your number of labelled people, such as 200) or k.")
+            if model.entry.domain not in TABLE:
+                sizes = ", ".join(map(str, model.entry.sizes))
+                raise InputError(
+                    f"The paper's table has no column for '{model.entry.domain}', so give k "
+                    f"yourself, such as {sizes}."
+                )
             rule = recommend(model.entry.domain, parse_count(samples), model.entry.sizes)
             return Choice(model, rule.k, rule)
         size = parse_count(k, "k")

@@ -1,16 +1,19 @@
 """Fetching a permanent link, verified and cached."""
 
+import hashlib
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pooch
 
 from ..embedding.cache import default_folder
 from ..errors import InputError
+from ..files import write_bytes
 from ..reduction.transform import Reduction
 from .formats import FORMATS
-from .manifest import FINGERPRINT, MANIFEST
+from .manifest import FINGERPRINT, MANIFEST, Manifest
 from .release import parse_fingerprint, parse_manifest
 
 _LINK = re.compile(
@@ -24,12 +27,7 @@ def load_link(url: str, sha256: str | None = None) -> Reduction:
     link = _LINK.fullmatch(url.strip())
     if not link:
         raise InputError(f"{url} is not a permanent link, like …/models/v1/personality/pca-64.npz.")
-    path = _fetch(f"{link['release']}/{MANIFEST}", None)
-    try:
-        manifest = parse_manifest(path.read_bytes(), f"{link['release']}/{MANIFEST}")
-    except InputError:
-        path.unlink()  # a login or error page must not stay in the cache
-        raise
+    manifest = _manifest(f"{link['release']}/{MANIFEST}")
     entries = [e for e in manifest.models if e.domain == link["domain"]]
     entry = next((entry for entry in entries if link["file"] in entry.downloads), None)
     if entry is None:
@@ -46,9 +44,24 @@ def load_link(url: str, sha256: str | None = None) -> Reduction:
         return Reduction(**arrays, variance=unknown, fingerprint=fingerprint)
 
 
-def _fetch(url: str, sha256: str | None) -> Path:
+def _manifest(url: str) -> Manifest:
+    """Fetched anew if it can be, since a lab may serve another `own1` at the same address."""
+    kept = default_folder() / "links" / f"{hashlib.sha256(url.encode()).hexdigest()}.json"
+    try:
+        with TemporaryDirectory() as folder:
+            content = _fetch(url, None, Path(folder)).read_bytes()
+    except InputError:
+        if not kept.exists():
+            raise
+        return parse_manifest(kept.read_bytes(), str(kept))
+    manifest = parse_manifest(content, url)
+    write_bytes(kept, content)
+    return manifest
+
+
+def _fetch(url: str, sha256: str | None, folder: Path | None = None) -> Path:
     pooch.get_logger().setLevel("WARNING")
     try:
-        return Path(pooch.retrieve(url, sha256, path=default_folder() / "links"))
+        return Path(pooch.retrieve(url, sha256, path=folder or default_folder() / "links"))
     except (OSError, ValueError) as error:
         raise InputError(f"Could not fetch {url}: {error}") from error

@@ -27,7 +27,7 @@ class FolderStore:
         self._only = None
         if (folder / MANIFEST).is_file():
             folder, self._only = folder.resolve().parent, folder.resolve().name
-        elif (folder / "models").is_dir():
+        elif (folder / "models").is_dir() and not any(folder.glob(f"*/{MANIFEST}")):
             folder /= "models"
         self._folder = folder
 

@@ -134,7 +134,8 @@ def _answers(column: pl.Series, missing: Sequence[str], source: Source) -> pl.Se
     text = as_text(column.alias(""), source).str.strip_chars().str.normalize("NFKC")
     text = text.str.replace(r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$", "$1")
     absent = text.str.to_lowercase().is_in([*MISSING, *(code.lower() for code in missing)])
-    absent |= as_numbers(text).is_in(as_numbers(pl.Series(missing, dtype=pl.String)).implode())
+    codes = as_numbers(text.str.replace(r"(?s) = .*", ""))  # SPSS's classes read "9 = no answer"
+    absent |= codes.is_in(as_numbers(pl.Series(missing, dtype=pl.String)).implode())
     return text.set(absent.fill_null(False), None)
 
 
@@ -145,7 +146,7 @@ def _outcome(
     choices = text.drop_nulls().filter(text.drop_nulls().str.contains(",", literal=True))
     if choices.n_unique() > 2 and all(map(_is_choice_list, choices)) and not labelled:
         raise _UnusableError(f"values such as {choices[0]} look like several ticked boxes")
-    numbers = numbers.set(numbers.is_infinite().fill_null(False), None)
+    numbers = numbers.set((numbers.abs() > 1e100).fill_null(False), None)
     if not labelled and numbers.count() > text.count() / 2:
         if (odd := numbers.is_null() & text.is_not_null()).any():
             value = text.filter(odd)[0][:40]

@@ -231,7 +231,11 @@ def _read_spss(source: Source) -> pl.DataFrame:
         raise ValueError(error) from error
     # The codes of a nominal variable are classes, not amounts.
     return frame.with_columns(
-        frame[name].replace_strict(labels, default=None, return_dtype=pl.String)
+        frame[name].replace_strict(
+            {code: f"{str(code).removesuffix('.0')} = {label}" for code, label in labels.items()},
+            default=None,
+            return_dtype=pl.String,
+        )
         for name, labels in meta.variable_value_labels.items()
         if meta.variable_measure[name] == "nominal"
         and not names.is_id(name)

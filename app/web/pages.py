@@ -60,7 +60,7 @@ class Pages:
     def form(self, urls: Urls, typed: Mapping[str, str] | None = None, error: str = "") -> str:
         values = dict.fromkeys(("domain", "samples", "k"), "") | dict(typed or {})
         values["domain"] = domain_name(values["domain"])
-        return self._page("home.html", urls, typed=values, error=error, cell=None)
+        return self._page("home.html", urls, typed=values, kept={}, error=error, cell=None)
 
     def result(self, urls: Urls, choice: Choice) -> str:
         rule = choice.recommendation
@@ -85,6 +85,7 @@ class Pages:
             urls,
             **values,
             typed={"domain": entry.domain, "samples": _SAMPLES, "k": "" if row else k},
+            kept={} if entry.method == "pca" else {"method": entry.method},
             error="",
             reason=_REASON,
             cell=row and (entry.domain, row[0]),

@@ -130,3 +130,13 @@ def test_outcomes_are_checked_before_embedding(tmp_path, cli):
     arguments = [tmp_path / "m.csv", "--outcomes", tmp_path / "o.csv", "-o", tmp_path / "r"]
     arguments += ["--domain", "personality", "--encoder", "never/reached"]
     assert "only 0 of its ids" in cli("evaluate", *arguments, status=2)
+
+
+def test_too_few_different_people(tmp_path, cli, save, people):
+    pl.DataFrame({"id": [f"p{i}" for i in range(28)], "y": range(28)}).write_csv(tmp_path / "o.csv")
+    few, same = (save(tmp_path / f"{n}.csv", people(n).repeat(28 // n, 0)) for n in (7, 1))
+    outcomes, own = ["--outcomes", tmp_path / "o.csv"], ["--domain", "x", "-o", tmp_path]
+    assert "more than 16" in cli("fit", few, *own, *outcomes, "--method", "guided", status=2)
+    assert "rank is 6" in cli("fit", few, *own, "--method", "fa", "--k", 9, status=2)
+    options = [*outcomes, "--domain", "personality", "-o", tmp_path]
+    assert "the same embedding" in cli("evaluate", same, *options, status=2)

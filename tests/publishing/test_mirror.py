@@ -1,5 +1,6 @@
 import html
 import re
+import shutil
 import subprocess
 import sys
 from urllib.parse import urljoin
@@ -75,3 +76,15 @@ def test_links_load_verified_and_cached(tmp_path, own_models, cli, hosting, peop
     with pytest.raises(InputError, match="fingerprint"):  # and with the server gone
         fewdims.load(link).transform(people(2)[:, ::-1])
     assert "never changes" in cli("publish", tmp_path, "--models", own_models, status=2)
+
+
+def test_another_model_at_the_same_address(tmp_path, cli, hosting, people, save):
+    url, server = hosting(tmp_path)
+    with server:
+        for seed in (1, 2):
+            lab, source = tmp_path / f"lab{seed}", save(tmp_path / "e.csv", people(20, seed))
+            cli("fit", source, "--domain", "x", "-o", lab)
+            shutil.rmtree(tmp_path / "site", ignore_errors=True)
+            cli("publish", tmp_path / "site", "--models", lab)
+            found = fewdims.load(f"{url}/site/models/own1/x/pca-16.npz").matrix
+            np.testing.assert_array_equal(found, fewdims.load("x", k=16, models=lab).matrix)

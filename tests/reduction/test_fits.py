@@ -52,3 +52,12 @@ def test_methods_find_the_hidden_factors_in_new_people(name):
 @pytest.mark.parametrize("k", SIZES)
 def test_hadamard(k):
     np.testing.assert_array_equal(hadamard(k) @ hadamard(k).T, k * np.eye(k))
+
+
+def test_an_interrupted_autoencoder_is_not_a_result(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("sklearn.neural_network.MLPRegressor._backprop", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        METHODS["autoencoder"].fit(Moments([X], keep=50), 2)

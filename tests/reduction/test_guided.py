@@ -18,7 +18,7 @@ def scores(y, samples, *features):
 def test_a_labs_earlier_study_saves_people(tmp_path, cli, save, people):
     X = people(1400)
     minor = fewdims.load("personality", k=64).transform(X)[:, 40]  # which PCA at 16 drops
-    y = scale(minor) + np.random.default_rng(0).normal(size=len(X)) / 2
+    y = minor / minor.std() + np.random.default_rng(0).normal(size=len(X)) / 2
     earlier = save(tmp_path / "earlier.csv", X[:1000])
     outcomes = pl.DataFrame({"id": [f"p{i}" for i in range(1000)], "y": y[:1000]})
     outcomes.write_csv(tmp_path / "o.csv")

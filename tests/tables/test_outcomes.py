@@ -112,4 +112,6 @@ def test_nominal_codes_in_spss_are_classes(tmp_path):
         variable_measure={"town": "nominal"},
     )
     (town,) = read_outcomes(Source(tmp_path / "o.sav"), people(IDS)).outcomes
-    assert town.classes == ("Ayr", "Ely", "Rye")
+    assert town.classes == ("1 = Ayr", "2 = Ely", "3 = Rye")
+    (town,) = read_outcomes(Source(tmp_path / "o.sav"), people(IDS), missing=["3"]).outcomes
+    assert town.classes == ("1 = Ayr", "2 = Ely")

@@ -37,6 +37,11 @@ def test_the_result_says_what_and_why(site):
     assert re.search("saves|no gain", page)
 
 
+def test_the_form_keeps_the_method(site):
+    assert 'name="method" value="guided"' in site.get(f"{RESULT}&method=guided").text
+    assert 'name="method"' not in site.get(RESULT).text
+
+
 def test_the_card(site):
     page = site.get("/models/v1/personality/").text
     for words in ("non-commercial", "Hippocorpus", "not theirs", "diagnosis", "inflated", "<svg"):
