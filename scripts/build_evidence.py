@@ -11,6 +11,7 @@ from fewdims.registry.catalogue import Catalogue
 from fewdims.registry.manifest import EVIDENCE
 from fewdims.reports.findings import Findings
 from fewdims.reports.rendering import render
+from fewdims.reports.study import page_values
 
 here = Path(__file__).parent
 parser = argparse.ArgumentParser(description=__doc__)
@@ -21,5 +22,5 @@ if given.data:
     corpora = Corpora(here / "corpora.toml", given.data, Embedding(progress=True))
     evidence = measure(corpora, Catalogue(given.release), print)
     write_bytes(given.release / EVIDENCE, evidence.model_dump_json().encode() + b"\n")
-page = render("evidence.md", findings=Findings((given.release / EVIDENCE).read_bytes()))
+page = render("evidence.md", **page_values(Findings((given.release / EVIDENCE).read_bytes())))
 write_bytes(here.parent / "docs" / "evidence.md", page.encode())

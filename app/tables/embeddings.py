@@ -14,8 +14,9 @@ from . import names
 from .cells import as_numbers, as_text, check_unique, is_total, read_ids
 from .delimited import ROW, text_blocks
 from .ids import describe_ids, find_id_column, numbered
+from .readers import check_archive, open_bytes, reading, suffix
 from .source import Source
-from .table import EMPTY, Table, check_archive, open_bytes, reading, suffix
+from .table import EMPTY, Table
 
 _BLOCK_PEOPLE = 4096
 

@@ -8,8 +8,9 @@ from . import names
 from .cells import MISSING, as_numbers, as_text, is_total, read_ids
 from .delimited import text_blocks
 from .ids import describe_ids, find_id_column, numbered
+from .readers import reading
 from .source import Source
-from .table import EMPTY, Table, reading
+from .table import EMPTY, Table
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from . import embeddings
 from .embeddings import Embeddings
 from .messages import Messages, read_folder, read_messages
+from .readers import suffix
 from .source import Source
-from .table import Table, open_table, suffix
+from .table import Table, open_table
 
 
 def _open(source: Source) -> Table | Iterator[Embeddings]:

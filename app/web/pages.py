@@ -18,6 +18,7 @@ from ..registry.release import Model
 from ..reports.findings import Findings
 from ..reports.plots import Series, line_plot
 from ..reports.rendering import render
+from ..reports.study import page_values
 from ..rule import ROWS, TABLE, domain_name
 from .urls import Urls, permanent_path
 
@@ -142,7 +143,7 @@ class Pages:
 
     def evidence(self, urls: Urls) -> str:
         release, findings = next(iter(self.findings.items()))
-        return self._page("evidence.html", urls, findings=findings, release=release)
+        return self._page("evidence.html", urls, release=release, **page_values(findings))
 
     def api(self, urls: Urls, schema: Mapping[str, Any]) -> str:
         return self._page("api.html", urls, schema=schema)
