@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from . import names
 from .cells import as_text, label_keys
 from .delimited import ROW
-from .ids import NO_ID
 from .messages import Messages
 from .people import read_people
-from .source import Source
+from .source import NO_ID, Source
 from .table import open_table
 
 _LABEL_NAMES = ("label", "class", "category", "code", "theme", "intent", "topic")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import names
-from .source import Source
+from .source import NO_ID, Source
 
 HEAD_ROWS = 30
 
@@ -63,7 +63,8 @@ def _repeats_id(above: Sequence[str], below: Sequence[str]) -> bool:
 
 def _recognised(row: Sequence[str], source: Source) -> int:
     short = [cell for cell in row if 0 < len(cell) < 200]
-    given = {names.plain(name) for name in (source.id_column, *source.columns) if name}
+    named = source.columns if source.id_column == NO_ID else (source.id_column, *source.columns)
+    given = {names.plain(name) for name in named if name}
     if given & set(map(names.plain, short)) or names.is_long_table(short):
         return 2
     if names.dimension_sets(short):

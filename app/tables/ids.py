@@ -6,9 +6,8 @@ import polars as pl
 
 from . import names
 from .cells import as_numbers, as_text, is_plain
+from .source import NO_ID
 from .table import Table
-
-NO_ID = "none"
 
 
 def is_counter(frame: pl.DataFrame, column: str) -> bool:

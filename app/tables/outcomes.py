@@ -12,9 +12,9 @@ from . import names
 from .cells import MISSING, as_numbers, as_text, is_plain, label_keys, read_ids
 from .delimited import ROW
 from .embeddings import Embeddings
-from .ids import NO_ID, find_id_column
+from .ids import find_id_column
 from .messages import Messages
-from .source import Source
+from .source import NO_ID, Source
 from .table import EMPTY, Table, open_table
 
 MIN_PEOPLE = 20

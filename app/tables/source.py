@@ -5,6 +5,8 @@ from pathlib import Path
 
 from ..errors import InputError, TooLargeError
 
+NO_ID = "none"  # as an id column, it says that each row is a person
+
 
 @dataclass(frozen=True)
 class Source:

@@ -184,3 +184,8 @@ def test_without_ids_an_empty_row_keeps_its_place(tmp_path):
 @pytest.mark.parametrize("encoding", ["windows-1252", "latin-1", "macroman"])
 def test_a_named_encoding(tmp_path, encoding):
     assert read(tmp_path / "a.csv", FRAME.write_csv().encode(encoding), encoding=encoding) == WANTED
+
+
+def test_the_answer_none_is_not_the_id_column_none(tmp_path):
+    found = read(tmp_path / "a.csv", "text,label\nA,x\nNo reply,None\nB,y\n", id_column="none")
+    assert found == {"1": ["A"], "2": ["No reply"], "3": ["B"]}
