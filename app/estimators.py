@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .errors import InputError
-from .registry.catalogue import Catalogue
+from .registry.catalogue import Catalogue, Wanted
 from .registry.stores import Location
 from .tables.names import is_id
 
@@ -100,16 +100,11 @@ class Reducer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         catalogue = Catalogue(self.models)
-
-        def choose(samples: int | None) -> None:
-            choice = catalogue.choose(self.domain or "", samples, self.k, self.method, self.release)
-            self.reduction_, self.k_, self.reason_ = choice.reduction(), choice.k, choice.reason
-
-        counting = self.samples is None and self.k is None
-        choose(1 if counting else self.samples)
-        people = np.isfinite(np.atleast_2d(self.reduction_.transform(X))[:, 0]).sum()
-        if counting:
-            choose(max(int(people), 1))
+        wanted = Wanted(self.domain or "", self.samples, self.k, self.method, self.release)
+        features = wanted.choose(catalogue, 1).reduction().transform(X)  # refuses wrong embeddings
+        people = int(np.isfinite(np.atleast_2d(features)[:, 0]).sum())
+        choice = wanted.choose(catalogue, max(people, 1))
+        self.reduction_, self.k_, self.reason_ = choice.reduction(), choice.k, choice.reason
         self.n_features_in_ = len(self.reduction_.mean)
         return self
 

@@ -50,7 +50,7 @@ class Dataset:
 
     def numeric(self, domain: str) -> list[Outcome]:
         """The domain's tasks, with classes as 0 and 1."""
-        return [Outcome(o.name, o.values) for o in self.outcomes(self.tasks[domain])]
+        return [outcome.as_numeric() for outcome in self.outcomes(self.tasks[domain])]
 
     def card(self, guided: bool = False) -> Corpus:
         described = {name: getattr(self, name) for name in ("title", "credit", "terms", "note")}

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ..jobs.features import Wanted
     from ..jobs.inputs import Labels, Options, Say
-    from ..registry.catalogue import Catalogue
+    from ..registry.catalogue import Catalogue, Wanted
     from ..tables.source import Source
 
 
@@ -53,7 +52,7 @@ def _options(given: Namespace) -> "Options":
 
 
 def _wanted(given: Namespace) -> "Wanted":
-    from ..jobs.features import Wanted
+    from ..registry.catalogue import Wanted
 
     return Wanted(given.domain, given.samples, given.k, given.method, given.release)
 

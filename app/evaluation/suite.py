@@ -27,7 +27,7 @@ def suite_scores(
     and 1. The draws depend only on the people and `samples`, so every method sees the same ones.
     """
     scores: dict[str, Floats] = {}
-    for people, group in cohorts(Outcome(outcome.name, outcome.values) for outcome in outcomes):
+    for people, group in cohorts(outcome.as_numeric() for outcome in outcomes):
         if len(people) - samples >= MIN_TEST:
             means = grid(features, group, draws(people, samples)).mean(0)
             scores |= {outcome.name: means[:, index] for index, outcome in enumerate(group)}

@@ -1,1 +1,1 @@
-"""Whole jobs from files to files. The command line and the service both call these."""
+"""Whole jobs from files to files, one for each command."""

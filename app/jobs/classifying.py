@@ -8,6 +8,7 @@ import polars as pl
 
 from ..fewshot.prototypes import ENCODER, LAYER, Task, spoken_names
 from ..tables.examples import read_examples, read_rows
+from ..tables.ids import numbered
 from ..tables.output import FRAME_SUFFIXES, check_output, write_frame
 from ..tables.source import Source
 from .inputs import Options, Origin, Say
@@ -58,8 +59,7 @@ def classify_file(
         | {"doubtful": doubtful}
     )
     trials = task.leave_one_out()
-    rows = [str(number) for number in range(1, len(texts) + 1)]
-    record = Origin.of(embedding).record(source, rows, usable.tolist()) | {
+    record = Origin.of(embedding).record(source, numbered(len(texts)), usable.tolist()) | {
         "examples": labelled.path.name,
         "class_names_used": bool(names),
         "leave_one_out": {"right": sum(trials), "of": len(trials)},

@@ -10,11 +10,11 @@ from ..errors import InputError
 from ..evaluation.evaluate import evaluate
 from ..evaluation.protocol import DRAWS
 from ..files import check_output_file, check_output_folder
-from ..registry.catalogue import Catalogue
+from ..registry.catalogue import Catalogue, Wanted
 from ..reports.report import FILES, summary, write_report
 from ..tables.people import read_people
 from ..tables.source import Source
-from .features import Wanted, model_record
+from .features import model_record
 from .inputs import Labels, Options, Say, describe, embeddings_for
 
 

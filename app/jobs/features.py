@@ -1,32 +1,14 @@
 """The jobs `embed` and `reduce`."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..reduction.transform import Floats
-from ..registry.catalogue import Catalogue, Choice
-from ..tables.embeddings import Embeddings
+from ..registry.catalogue import Catalogue, Choice, Wanted
 from ..tables.messages import Messages
 from ..tables.output import check_output, write_people
 from ..tables.people import read_people
 from ..tables.source import Source
-from .inputs import Options, Origin, Say, describe, embeddings_for
-
-
-@dataclass(frozen=True)
-class Wanted:
-    """Which reduction to use. With neither `samples` nor `k`, the people are counted."""
-
-    domain: str
-    samples: object = None
-    k: object = None
-    method: str | None = None
-    release: str | None = None
-
-    def choose(self, catalogue: Catalogue, people: int) -> Choice:
-        samples = people if self.samples is None and self.k is None else self.samples
-        return catalogue.choose(self.domain, samples, self.k, self.method, self.release)
+from .inputs import Options, Say, describe, embed, embeddings_for
 
 
 def model_record(choice: Choice) -> dict[str, Any]:
@@ -41,22 +23,10 @@ def embed_file(source: Source, output: Path, options: Options, say: Say) -> None
     if not isinstance(people, Messages):
         raise source.error("it already holds embeddings. fewdims reduce takes it as it is.")
     describe(people, source, say)
-    embedding = options.embedding()
-    result = Embeddings(people.ids, embedding(people.people), people.id_column)
-    record = Origin.of(embedding).record(source, result.ids, result.usable)
+    result, origin = embed(people, options)
+    record = origin.record(source, result.ids, result.usable)
     write_people(output, result.ids, result.vectors, "embeddings", record)
-    say(f"Wrote {output}: {len(result.ids):,} people, embedded by {embedding.encoder}.")
-
-
-def reduce_people(
-    people: Messages | Embeddings, source: Source, choice: Choice, options: Options
-) -> tuple[Floats, dict[str, Any]]:
-    """The features, and the record of where they came from."""
-    reduction = choice.reduction()
-    embeddings, origin = embeddings_for(choice.model, people, source, options)
-    features = reduction.transform(embeddings.vectors, name=str(source))
-    record = origin.record(source, embeddings.ids, embeddings.usable)
-    return features, record | {"model": model_record(choice)}
+    say(f"Wrote {output}: {len(result.ids):,} people, embedded by {origin.encoder}.")
 
 
 def reduce_file(
@@ -70,7 +40,10 @@ def reduce_file(
     if wanted.samples is None and wanted.k is None:
         say(f"Taking all {sum(people.usable):,} as labelled; if fewer are, pass --samples.")
     say(f"Using k = {choice.k} of {choice.model}. {choice.reason}")
-    features, record = reduce_people(people, source, choice, options)
+    reduction = choice.reduction()
+    embeddings, origin = embeddings_for(choice.model, people, source, options)
+    features = reduction.transform(embeddings.vectors, name=str(source))
+    record = origin.record(source, people.ids, embeddings.usable) | {"model": model_record(choice)}
     write_people(output, people.ids, features, "features", record)
     advice = " Do not standardise them again." if choice.model.entry.method == "pca" else ""
     say(f"Wrote {output}: {len(people.ids):,} people, {choice.k} features.{advice}")

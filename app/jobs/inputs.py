@@ -119,16 +119,20 @@ def describe(people: Messages | Embeddings, source: Source, say: Say) -> None:
         say(f"{len(empty):,} with no usable text, and so an empty row: {shown}.")
 
 
+def embed(
+    people: Messages, options: Options, wanted: Encoder | None = None
+) -> tuple[Embeddings, Origin]:
+    embedding = options.embedding(wanted)
+    return Embeddings(people.ids, embedding(people.people), people.id_column), Origin.of(embedding)
+
+
 def embeddings_for(
     model: Model, people: Messages | Embeddings, source: Source, options: Options
 ) -> tuple[Embeddings, Origin]:
     """Embeddings of the kind that `model` was fitted on."""
     wanted = model.release.manifest.encoder
     if isinstance(people, Messages):
-        embedding = options.embedding(wanted)
-        return Embeddings(people.ids, embedding(people.people), people.id_column), Origin.of(
-            embedding
-        )
+        return embed(people, options, wanted)
     origin = Origin.beside(source)
     if model.release.fingerprint:  # the numbers decide, whatever a file beside them says
         return people, origin if origin.encoder == wanted else Origin(wanted)

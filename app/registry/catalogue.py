@@ -125,6 +125,21 @@ class Catalogue:
         return Choice(model, model.check_k(size), None)
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """Which reduction to use. With neither `samples` nor `k`, the people are counted."""
+
+    domain: str
+    samples: object = None
+    k: object = None
+    method: str | None = None
+    release: str | None = None
+
+    def choose(self, catalogue: Catalogue, people: int) -> Choice:
+        samples = people if self.samples is None and self.k is None else self.samples
+        return catalogue.choose(self.domain, samples, self.k, self.method, self.release)
+
+
 def _require(found: list[Any], what: str, given: object, allowed: Iterable[str]) -> None:
     if not found:
         choices = ", ".join(dict.fromkeys(allowed))

@@ -18,7 +18,7 @@ from .release import parse_fingerprint, parse_manifest
 
 _LINK = re.compile(
     r"(?P<release>https?://[^?#]+/models/[^/]+)/(?P<domain>[^/]+)/"
-    r"(?P<file>(?P<method>[a-z]+)-(?P<k>[0-9]+)\.[a-z]+)"
+    r"(?P<file>[a-z]+-(?P<k>[0-9]+)\.[a-z]+)"
 )
 
 

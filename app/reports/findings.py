@@ -28,9 +28,9 @@ def mean_score(tasks: Iterable[Task], samples: int, features: str) -> float:
     return over_domains((task.domain, score(task)) for task in tasks)
 
 
-def measured(tasks: Iterable[Task], *sizes: int) -> list[Task]:
+def measured(tasks: Iterable[Task], size: int) -> list[Task]:
     """A task that is too small for one side of a comparison leaves both."""
-    return [task for task in tasks if all(size in task.scores for size in sizes)]
+    return [task for task in tasks if size in task.scores]
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,10 @@ class Outcome:
     def metric(self) -> str:
         return {0: "r", 2: "auc"}.get(len(self.classes), "f1")
 
+    def as_numeric(self) -> "Outcome":
+        """With two classes as the numbers 0 and 1."""
+        return Outcome(self.name, self.values)
+
 
 @dataclass(frozen=True)
 class Outcomes:
@@ -57,8 +61,9 @@ def read_outcomes(
         if column != id_column and not (names.is_id(column) or names.is_unnamed(column))
     ]
     rows = {name: row for row, name in reversed(list(enumerate(theirs)))}
-    found = [rows.get(name) for name, used in zip(people.ids, people.usable, strict=True) if used]
-    if (matched := len(found) - found.count(None)) < MIN_PEOPLE:
+    usable = pl.Series(people.usable)
+    places = pl.Series([rows.get(name) for name in people.ids], dtype=pl.Int64).set(~usable, None)
+    if (matched := places.count()) < MIN_PEOPLE:
         raise source.error(
             f"only {matched} of its ids belong to people with texts, and {MIN_PEOPLE} are needed. "
             f"Its ids look like {theirs[:3]}, and the texts' like {people.ids[:3]}."
@@ -66,10 +71,9 @@ def read_outcomes(
     how = f"matched by '{id_column}'" if id_column else "paired in the order of the rows"
     notes = [
         f"{matched:,} people have both texts and a row of outcomes ({how}); "
-        f"{found.count(None):,} have only texts and {len(rows) - matched:,} only outcomes."
+        f"{usable.sum() - matched:,} have only texts and {len(rows) - matched:,} only outcomes."
     ]
-    pairs = zip(people.ids, people.usable, strict=True)
-    places = pl.Series([rows.get(name) if used else None for name, used in pairs])
+    row_numbers = frame[ROW].gather(places)
     firsts = [rows[name] for name in theirs]
     labelled = {table.find(name) for name in categorical}
     outcomes = []
@@ -80,9 +84,9 @@ def read_outcomes(
             if (differs := text.ne_missing(text.gather(firsts))).any():
                 name = theirs[differs.arg_true()[0]]
                 raise _UnusableError(f"'{name}' is on several rows, with different values")
-            numbers = frame[ROW].gather(places)
+            answers = text.gather(places)
             outcomes.append(
-                _outcome(column, text.gather(places), numbers, column in labelled, notes, source)
+                _outcome(column, answers, row_numbers, column in labelled, notes, source)
             )
         except _UnusableError as reason:
             if source.columns:
