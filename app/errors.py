@@ -17,8 +17,9 @@ class MissingExtraError(ImportError):
     """An optional part of fewdims is not installed."""
 
 
-def require_extra(extra: str) -> None:
-    if not all(find_spec(module) for module in _EXTRAS[extra]):
+def require_extra(extra: str, *modules: str) -> None:
+    """`modules` are the parts of it that are needed, if not its main ones."""
+    if not all(find_spec(module) for module in modules or _EXTRAS[extra]):
         raise MissingExtraError(
             f"This needs the '{extra}' extra of fewdims. "
             f'In your copy of fewdims, run: pip install ".[{extra}]"'

@@ -89,7 +89,7 @@ def _encoders(corpora: Corpora) -> Comparison:
     tally, embeddings = _Tally(), {}
     tasks = [(dataset, domain) for dataset, domain in corpora.tasks() if dataset.name in _SUBSET]
     for title, name in _ENCODERS.items():
-        embedding = Embedding(name, progress=True)
+        embedding = Embedding(name, precision="exact", progress=True)
         for dataset, _ in tasks:
             people = dataset.messages.people[:_SUBSET_PEOPLE]
             texts = [[" ".join(" ".join(person).split()[:_SUBSET_WORDS])] for person in people]

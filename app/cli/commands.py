@@ -6,8 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..ladder import RUNGS
+
 if TYPE_CHECKING:
-    from ..jobs.inputs import Labels, Options, Say
+    from ..jobs.inputs import Labels, Options
+    from ..progress import Say
     from ..registry.catalogue import Catalogue, Wanted
     from ..tables.source import Source
 
@@ -105,11 +108,16 @@ def reduce(given: Namespace) -> None:
 def evaluate(given: Namespace) -> None:
     """Measure how well the texts predict your outcomes."""
     from ..jobs.evaluating import Design, evaluate_file
+    from ..ladder.comparing import Comparison
 
+    comparison = None
+    if given.compare is not None:
+        rungs = tuple(given.compare or RUNGS)
+        comparison = Comparison(rungs, given.compare_draws, given.vectors, given.compare_encoder)
     evaluate_file(
         _source(given),
         _labels(given, given.outcomes),
-        Design(given.draws, given.seed, given.disattenuate),
+        Design(given.draws, given.seed, given.disattenuate, comparison),
         given.output,
         _catalogue(given),
         _wanted(given),
@@ -130,17 +138,21 @@ def fit(given: Namespace) -> None:
 
 def classify(given: Namespace) -> None:
     """Sort texts into classes, from a few examples of each."""
-    from ..jobs.classifying import classify_file
+    from ..jobs.classifying import Coding, classify_file
 
-    classify_file(
-        _source(given),
-        _source(given, given.examples),
-        given.label_column,
-        not given.no_names,
-        given.output,
-        _options(given),
-        _say(given),
-    )
+    labelled = _source(given, given.examples)
+    coding = Coding(labelled, given.label_column, not given.no_names, given.relation)
+    classify_file(_source(given), coding, given.output, _options(given), _say(given))
+
+
+def train(given: Namespace) -> None:
+    """Train a Relation Network for classify, on many labelled classes."""
+    from ..jobs.inputs import Options
+    from ..jobs.training import Plan, train_file
+
+    plan = Plan(**{name: getattr(given, name) for name in Plan.__annotations__})
+    options = Options(given.encoder, progress=not given.quiet)
+    train_file(_source(given), given.label_column, plan, given.output, options, _say(given))
 
 
 def import_(given: Namespace) -> None:

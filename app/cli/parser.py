@@ -8,6 +8,8 @@ from typing import Any
 
 from .. import __version__
 from ..embedding.encoder import PRECISIONS
+from ..fewshot import BERT, NETWORKS
+from ..ladder import RUNGS
 from . import commands
 
 _PEOPLE = "a file of texts or embeddings, or a folder of .txt files"
@@ -52,7 +54,7 @@ def _choice(parser: ArgumentParser) -> None:
     _models(parser)
 
 
-def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> None:
+def _files(parser: ArgumentParser, what: str, output: str, ids: bool) -> None:
     parser.add_argument("input", type=Path, help=what)
     parser.add_argument("-o", "--output", type=Path, required=True, help=output)
     add = parser.add_argument_group("reading").add_argument
@@ -62,13 +64,17 @@ def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> 
     add("--text-column", action="append", default=[], help="a column of texts; repeatable")
     add("--sheet", help="the Excel sheet")
     add("--encoding", default="utf-8", help="of text files with no byte-order mark (default utf-8)")
+    parser.add_argument("--quiet", action="store_true", help="print errors only")
+
+
+def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> None:
+    _files(parser, what, output, ids)
     add = parser.add_argument_group("embedding").add_argument
     add("--encoder", help="a Hugging Face encoder or a local folder, in place of the default")
     add("--layer", type=int, help="the hidden state to take (default: the second-to-last)")
     add("--precision", choices=PRECISIONS, default="fast", help="exact is plain float32")
     add("--scheduler", metavar="ADDRESS", help="embed on this Dask cluster")
     add("--no-cache", action="store_true", help="keep no vectors on disk, so a stop loses the work")
-    add("--quiet", action="store_true", help="print errors only")
 
 
 def _outcomes(parser: ArgumentParser, required: bool) -> None:
@@ -132,6 +138,18 @@ def build_parser() -> ArgumentParser:
         metavar=("TEXTS", "OUTCOME"),
         help="also give r corrected for these two reliabilities",
     )
+    add = evaluate.add_argument_group("comparing").add_argument
+    add(
+        "--compare",
+        nargs="*",
+        type=str.lower,
+        choices=RUNGS,
+        metavar="RUNG",
+        help=f"also try these ways to learn (default: all): {', '.join(RUNGS)}",
+    )
+    add("--compare-draws", type=_between(1, 10), default=3, help="samples of a size (default 3)")
+    add("--compare-encoder", help="a BERT-like encoder for the rungs that train one")
+    add("--vectors", type=Path, help="word2vec vectors, in place of training them on the texts")
 
     fit = command("fit", commands.fit)
     _input(fit, _PEOPLE, "a model folder; each fit adds a release to it")
@@ -156,6 +174,19 @@ def build_parser() -> ArgumentParser:
     add("--examples", type=Path, required=True, help="a file with a text and a label on each row")
     add("--label-column", help="its column of labels")
     add("--no-names", action="store_true", help="do not use the labels' own words as examples")
+    add("--relation", type=Path, metavar="FILE", help="use this network from fewdims train")
+
+    train = command("train", commands.train)
+    _files(train, "a file with a text and a label on each row", "a .safetensors file", ids=False)
+    add = train.add_argument
+    add("--label-column", help="its column of labels")
+    add("--network", choices=NETWORKS, default="pooled", help="how BERT is read (default pooled)")
+    add("--shares", help="of the classes, to train, validate and test on (default 50/20/30)")
+    add("--ways", type=_between(2, 100), default=5, help="classes in an episode (default 5)")
+    add("--shots", type=_between(1, 100), default=2, help="examples of each (default 2)")
+    add("--episodes", type=_between(1, 10**6), help="how many to train on")
+    add("--seed", type=_between(0, 2**32 - 1), default=0, help="of the split and the training")
+    add("--encoder", help=f"a BERT-like encoder or a local folder (default {BERT})")
 
     importing = command("import", commands.import_)
     importing.add_argument("input", type=Path, help="a DLATK reduction pickle")

@@ -1,1 +1,1 @@
-"""Texts to vectors. Only `int8`, `plain` and `engines` import torch."""
+"""Texts to vectors. `encoder` and `fingerprint` work without the `text` extra."""

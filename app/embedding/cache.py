@@ -24,6 +24,11 @@ class Cache:
     def __init__(self, folder: Path, recipe: str) -> None:
         self._path = folder / f"embeddings-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.db"
 
+    @staticmethod
+    def of(wish: bool | str | Path, recipe: str) -> "Cache | None":
+        """In the usual folder, in another, or none."""
+        return Cache(default_folder() if wish is True else Path(wish), recipe) if wish else None
+
     def get(self, messages: Iterable[str]) -> dict[str, NDArray[np.float32]]:
         found = {}
         with self._database() as database:

@@ -23,8 +23,8 @@ _busy = Lock()  # the engine uses all of a worker's cores, so its tasks take tur
 
 
 def _sums(pieces: list[Piece], encoder: Encoder, arithmetic: str) -> NDArray[np.float32]:
-    if arithmetic == "int8" and engines.choose_arithmetic(encoder, "fast") != "int8":
-        raise InputError("A worker joined that cannot run int8. Use --precision exact.")
+    if arithmetic != "float32" and engines.choose_arithmetic(encoder, "fast") != arithmetic:
+        raise InputError(f"A worker joined that cannot run {arithmetic}. Use --precision exact.")
     with _busy:
         return np.concatenate(list(engines.load_engine(encoder, arithmetic).sums(pieces)))
 
@@ -38,7 +38,7 @@ class Cluster:
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)
             chosen = client.run(engines.choose_arithmetic, encoder, precision)
         self.workers = len(chosen)
-        self.arithmetic = "int8" if set(chosen.values()) == {"int8"} else "float32"
+        self.arithmetic = shared.pop() if len(shared := set(chosen.values())) == 1 else "float32"
 
     @contextmanager
     def _connect(self) -> Iterator[Client]:

@@ -14,6 +14,8 @@ from .encoder import ROBERTA, Encoder
 from .int8 import Int8Engine
 from .pieces import Piece
 
+_ROUND_WELL = ("bert", "distilbert", "mpnet")  # architectures measured in bfloat16
+
 
 class Engine(Protocol):
     def sums(self, pieces: Sequence[Piece]) -> Iterator[NDArray[np.float32]]:
@@ -26,9 +28,20 @@ def device() -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
+def has_bfloat16() -> bool:
+    """Whether this CPU multiplies it natively. Emulated, it is slower than float32."""
+    return device() == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def choose_arithmetic(encoder: Encoder, precision: str) -> str:
-    tuned = precision == "fast" and encoder == ROBERTA and device() == "cpu"
-    return "int8" if tuned and quantised.is_supported() else "float32"
+    if precision != "fast" or device() != "cpu":
+        return "float32"
+    if encoder == ROBERTA:
+        return "int8" if quantised.is_supported() else "float32"
+    from .plain import configuration
+
+    measured = configuration(encoder).model_type in _ROUND_WELL
+    return "bfloat16" if measured and has_bfloat16() else "float32"
 
 
 @lru_cache(maxsize=1)
@@ -37,7 +50,7 @@ def load_engine(encoder: Encoder, arithmetic: str) -> Engine:
         return Int8Engine()
     from .plain import PlainEngine  # transformers takes seconds to import
 
-    return PlainEngine(encoder, device())
+    return PlainEngine(encoder, device(), arithmetic)
 
 
 if hasattr(os, "register_at_fork"):  # an engine's threads do not survive a fork

@@ -1,36 +1,29 @@
 """From each person's messages to one vector."""
 
 import hashlib
-import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tqdm import tqdm
 
 from ..errors import InputError, require_extra
+from ..progress import Advance, Progress, tracking
 
 require_extra("text")
 
 from . import engines, hub  # noqa: E402
-from .cache import Cache, default_folder  # noqa: E402
+from .cache import Cache  # noqa: E402
 from .encoder import PRECISIONS, ROBERTA, WIDTH, Encoder  # noqa: E402
 from .int8 import CALIBRATION  # noqa: E402
-from .pieces import Splitter  # noqa: E402
+from .pieces import Splitter, as_typed  # noqa: E402
 
 # Work is saved to the cache after this many characters: some ten seconds on two cores.
 BLOCK_CHARACTERS = 400_000
 _BLOCK_MESSAGES = 10_000
 _RECIPE_VERSION = 1  # raise it when a change to the code changes any vector
 _splitter = lru_cache(maxsize=1)(Splitter)
-
-
-def _as_typed(message: str) -> str:
-    """Without the invisible differences that come from how a file was saved."""
-    message = message.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", "")
-    return unicodedata.normalize("NFC", message).strip()
 
 
 class Embedding:
@@ -43,7 +36,7 @@ class Embedding:
         precision: str = "fast",
         cache: bool | str | Path = True,
         scheduler: str | None = None,
-        progress: bool = False,
+        progress: Progress = False,
     ) -> None:
         if precision not in PRECISIONS:
             raise InputError(f"The precision must be fast or exact, not '{precision}'.")
@@ -60,8 +53,7 @@ class Embedding:
         recipe = [_RECIPE_VERSION, self.encoder.revision, self.encoder.layer, self.arithmetic]
         if self.arithmetic == "int8":
             recipe.append(hashlib.sha256(CALIBRATION.read_bytes()).hexdigest())
-        folder = default_folder() if isinstance(cache, bool) else Path(cache)
-        self._cache = Cache(folder, repr(recipe)) if cache else None
+        self._cache = Cache.of(cache, repr(recipe))
 
     @cached_property
     def width(self) -> int:
@@ -80,18 +72,12 @@ class Embedding:
 
     def stream(self, people: Sequence[Sequence[str]]) -> Iterator[NDArray[np.float32]]:
         """The same rows one at a time, in memory that does not grow with their number."""
-        with tqdm(
-            desc="Embedding",
-            total=sum(len(message) for person in people for message in person),
-            bar_format="{l_bar}{bar}| {elapsed} gone, {remaining} left",
-            disable=not self._progress,
-            mininterval=1,
-            smoothing=0.05,
-        ) as bar:
+        characters = sum(len(message) for person in people for message in person)
+        with tracking("Embedding", characters, self._progress) as advance:
             vectors = (
                 vector
                 for block in self._blocks(people)
-                for vector in self._embed_block(block, bar.update)
+                for vector in self._embed_block(block, advance)
             )
             for person in people:
                 total, count = np.zeros(self.width), 0
@@ -113,10 +99,8 @@ class Embedding:
                 block, size = [], 0
         yield block
 
-    def _embed_block(
-        self, block: list[str], advance: Callable[[float], object]
-    ) -> list[NDArray[np.float32] | None]:
-        messages = list(map(_as_typed, block))
+    def _embed_block(self, block: list[str], advance: Advance) -> list[NDArray[np.float32] | None]:
+        messages = list(map(as_typed, block))
         distinct = [message for message in dict.fromkeys(messages) if message]
         known = self._cache.get(distinct) if self._cache else {}
         new = [message for message in distinct if message not in known]
@@ -129,7 +113,7 @@ class Embedding:
         return [known.get(message) for message in messages]
 
     def _embed_messages(
-        self, messages: list[str], advance: Callable[[float], object]
+        self, messages: list[str], advance: Advance
     ) -> dict[str, NDArray[np.float32]]:
         split = _splitter(self.encoder).split(messages)
         owned = [(owner, piece) for owner, pieces in enumerate(split) for piece in pieces]

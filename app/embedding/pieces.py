@@ -1,5 +1,6 @@
 """Messages as pieces of tokens that fit the encoder."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +11,12 @@ from .encoder import ROBERTA, Encoder
 from .hub import hub_file
 
 MAX_POSITIONS = 512
+
+
+def as_typed(message: str) -> str:
+    """Without the invisible differences that come from how a file was saved."""
+    message = message.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", "")
+    return unicodedata.normalize("NFC", message).strip()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The plain path: any Hugging Face encoder in float32, on the best device present."""
+"""The plain path: any Hugging Face encoder in floating point, on the best device present."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,21 +14,23 @@ from .encoder import Encoder
 from .pieces import MAX_POSITIONS, Piece, batches
 
 
-def _load(kind: Any, encoder: Encoder, **options: Any) -> Any:
+def load(kind: Any, encoder: Encoder, **options: Any) -> Any:
     transformers.logging.set_verbosity_error()  # it lists the unused language-model head
     transformers.logging.disable_progress_bar()
     try:
-        return kind.from_pretrained(encoder.name, revision=encoder.revision, **options)
+        return kind.from_pretrained(
+            encoder.name, revision=encoder.revision, trust_remote_code=False, **options
+        )
     except (OSError, ValueError) as error:
         raise InputError(f"Could not load the encoder '{encoder.name}': {error}") from error
 
 
 def configuration(encoder: Encoder) -> Any:
-    return _load(transformers.AutoConfig, encoder, trust_remote_code=False)
+    return load(transformers.AutoConfig, encoder)
 
 
 def tokenizer_and_positions(encoder: Encoder) -> tuple[Any, int]:
-    tokenizer = _load(transformers.AutoTokenizer, encoder, trust_remote_code=False)
+    tokenizer = load(transformers.AutoTokenizer, encoder)
     config = configuration(encoder)
     positions = getattr(config, "max_position_embeddings", MAX_POSITIONS)
     if "roberta" in config.model_type:  # these count positions from after the padding id
@@ -45,8 +47,8 @@ def _stop(_: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> None:
 
 
 class PlainEngine:
-    def __init__(self, encoder: Encoder, device: str) -> None:
-        model = _load(transformers.AutoModel, encoder, dtype=torch.float32, trust_remote_code=False)
+    def __init__(self, encoder: Encoder, device: str, arithmetic: str = "float32") -> None:
+        model = load(transformers.AutoModel, encoder, dtype=getattr(torch, arithmetic))
         if model.config.is_encoder_decoder:
             model = model.get_encoder()
         self.model, self._layer, self._device = model.to(device).eval(), encoder.layer, device
@@ -79,5 +81,5 @@ class PlainEngine:
                 ).hidden_states[self._layer]
             except _Reached as reached:
                 states = reached.args[0]
-            sums = [own[piece.text].sum(0) for piece, own in zip(pieces, states, strict=True)]
+            sums = [own[p.text].sum(0) for p, own in zip(pieces, states.float(), strict=True)]
             return np.asarray(torch.stack(sums).cpu())

@@ -1,16 +1,15 @@
 """One user's study: cross-validated scores and learning curves for each outcome."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from tqdm import tqdm
-
+from ..progress import Progress, tracking
 from ..reduction.transform import Floats
 from ..registry.catalogue import Choice
 from ..tables.outcomes import Outcome
 from .crossvalidation import Validated, cross_validate, halvings
-from .learner import Features, cohorts
+from .learner import Features, Rows, cohorts
 from .protocol import DRAWS, Point, learning_curves
 from .summaries import FULL
 
@@ -30,7 +29,7 @@ def evaluate(
     choose: Callable[[int], Choice],
     draws: int = DRAWS,
     seed: int = 0,
-    progress: bool = False,
+    progress: Progress = False,
 ) -> list[Finding]:
     """`choose` picks the reduction for a number of labelled people."""
     model, full = choose(1).model, Features(FULL, embeddings)
@@ -39,10 +38,7 @@ def evaluate(
     def reduced(k: int) -> Features:
         return Features(f"{model.entry.method}-{k}", model.reduction(k).transform(embeddings))
 
-    findings = {}
-    for people, group in tqdm(
-        cohorts(outcomes), desc="Evaluating", unit="group", disable=not progress
-    ):
+    def study(people: Rows, group: list[Outcome]) -> Iterator[Finding]:
         choice = choose(len(people))
         ladder = [*map(reduced, sorted({*model.entry.sizes, choice.k})), full]
         curves = learning_curves(ladder, group, people, draws, seed)
@@ -59,5 +55,11 @@ def evaluate(
                 for found in [results[index].score]
             ]
             few, many = (results[index] for _, _, results in runs[-2:])
-            findings[outcome.name] = Finding(choice, few, many, growth, curves[outcome.name])
+            yield Finding(choice, few, many, growth, curves[outcome.name])
+
+    findings = {}
+    with tracking("Evaluating", len(outcomes), progress) as advance:
+        for people, group in cohorts(outcomes):
+            findings |= {found.full.outcome.name: found for found in study(people, group)}
+            advance(len(group))
     return [findings[outcome.name] for outcome in outcomes]

@@ -23,6 +23,11 @@ class Score:
     chance: float
 
 
+def mean_and_reach(draws: Floats) -> tuple[Floats, Floats]:
+    """The mean along the first axis, and how far its 95% interval reaches on each side."""
+    return draws.mean(0), Z95 * draws.std(0, ddof=1) / np.sqrt(len(draws))
+
+
 def decisions(outcome: Outcome, predicted: Floats, train: Rows) -> Floats:
     """What is scored: the number, the second class's log odds, or the class chosen."""
     if outcome.metric == "r":

@@ -9,7 +9,7 @@ from ..reduction.transform import Floats
 from ..rule import ROWS
 from ..tables.outcomes import MIN_PEOPLE, Outcome
 from .learner import Features, Rows, in_parallel, predict
-from .metrics import Z95, decisions, score
+from .metrics import decisions, mean_and_reach, score
 from .summaries import FULL, first_k
 
 Split = tuple[Rows, Rows]  # people to train on, and people to test on
@@ -66,7 +66,7 @@ def learning_curves(
     splits = bootstrap(people, draws, seed)
     scores = grid(features, outcomes, [split for drawn in splits.values() for split in drawn])
     scores = scores.reshape(len(splits), draws, len(features), len(outcomes))
-    means, reaches = scores.mean(1), Z95 * scores.std(1, ddof=1) / np.sqrt(draws)
+    means, reaches = mean_and_reach(scores.swapaxes(0, 1))
     return {
         outcome.name: [
             Point(size, f.name, f.k, float(mean), float(mean - reach), float(mean + reach))

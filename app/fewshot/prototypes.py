@@ -11,6 +11,7 @@ from ..evaluation.logistic import softmax
 from ..reduction.moments import Moments
 from ..reduction.pca import components
 from ..reduction.transform import Floats
+from .estimate import leave_one_out
 
 ENCODER, LAYER = "sentence-transformers/all-mpnet-base-v2", 12
 # Chosen on HuffPost's validation classes, with even and uneven shares, and banking77's train split.
@@ -18,7 +19,7 @@ _DIMENSIONS, _FADE = 256, 0.3
 _NAME_WEIGHT, _TEXTS_WEIGHT = 2, 4  # each counts as this many examples
 _SHARPNESS, _ROUNDS = 20, 6
 _SOFTENING = 0.5  # refining on its own guesses leaves the method too sure of them
-_ESTIMATE_TEXTS, _ESTIMATE_EXAMPLES = 500, 200
+_ESTIMATE_TEXTS = 500
 
 
 def _unit(rows: Floats) -> Floats:
@@ -75,14 +76,9 @@ class Task:
         return softmax(logits * _SOFTENING)
 
     def leave_one_out(self) -> list[bool]:
-        """Whether each example is classed rightly without itself, unless alone in its class."""
-        random = np.random.default_rng(0)
-        texts = random.permutation(self.texts)[:_ESTIMATE_TEXTS]
-        eligible = np.flatnonzero(np.bincount(self.labels)[self.labels] > 1)
+        texts = np.random.default_rng(0).permutation(self.texts)[:_ESTIMATE_TEXTS]
 
-        def right(row: int) -> bool:
-            rest = np.delete(self.examples, row, 0), np.delete(self.labels, row)
-            task = Task(np.vstack([self.examples[row], texts]), *rest, self.names)
-            return bool(task.probabilities()[0].argmax() == self.labels[row])
+        def classify(text: Floats, examples: Floats, labels: NDArray[np.intp]) -> Floats:
+            return Task(np.vstack([text, texts]), examples, labels, self.names).probabilities()[:1]
 
-        return [right(row) for row in random.permutation(eligible)[:_ESTIMATE_EXAMPLES]]
+        return leave_one_out(classify, self.examples, self.labels)

@@ -1,49 +1,92 @@
 """The job `classify`."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
+from ..errors import InputError, require_extra
 from ..fewshot.prototypes import ENCODER, LAYER, Task, spoken_names
+from ..progress import Say
+from ..reduction.transform import Floats
 from ..tables.examples import read_examples, read_rows
 from ..tables.ids import numbered
 from ..tables.output import FRAME_SUFFIXES, check_output, write_frame
 from ..tables.source import Source
-from .inputs import Options, Origin, Say
+from .inputs import Options, Origin, check_encoder, versions
+
+if TYPE_CHECKING:
+    from ..fewshot.relation import RelationNetwork
 
 _SURE = 0.6
 
 
-def classify_file(
-    source: Source,
-    labelled: Source,
-    label_column: str | None,
-    use_names: bool,
-    output: Path,
-    options: Options,
-    say: Say,
-) -> None:
+@dataclass(frozen=True)
+class Coding:
+    """The examples, and how to learn from them."""
+
+    labelled: Source
+    label_column: str | None = None
+    use_names: bool = True
+    relation: Path | None = None
+
+
+def _embedded(texts: Sequence[str], options: Options) -> tuple[Floats, Origin]:
+    if options.encoder is None:
+        layer = LAYER if options.layer is None else options.layer
+        options = replace(options, encoder=ENCODER, layer=layer)
+    embedding = options.embedding()
+    return embedding([[text] for text in texts]), Origin.of(embedding)
+
+
+def _related(
+    texts: Sequence[str], path: Path, options: Options
+) -> tuple[Floats, Origin, "RelationNetwork"]:
+    if options.scheduler or options.layer is not None or options.precision != "fast":
+        raise InputError("--relation goes with none of --scheduler, --layer and --precision.")
+    require_extra("text")
+    from ..embedding.engines import has_bfloat16
+    from ..embedding.hub import resolve
+    from ..fewshot.relation import Reader
+    from ..fewshot.stored import StoredNetwork
+
+    stored = StoredNetwork(path)
+    encoder = resolve(options.encoder or stored.encoder, stored.encoder.layer)
+    check_encoder(encoder, stored.encoder)
+    reader = Reader(encoder, texts)
+    network = stored.network(encoder, reader.stack.width)
+    readable = [row for row, pieces in enumerate(reader.pieces) if pieces]
+    vectors = np.full((len(texts), len(network.weights)), np.nan, np.float32)
+    if readable:
+        vectors[readable] = network.vectors(reader, readable, options.progress)
+    arithmetic = "bfloat16" if has_bfloat16() else "float32"
+    return vectors, Origin(encoder, arithmetic, versions("torch", "transformers")), network
+
+
+def classify_file(source: Source, coding: Coding, output: Path, options: Options, say: Say) -> None:
+    labelled = coding.labelled
     check_output(output, source.path, labelled.path, suffixes=FRAME_SUFFIXES)
-    texts, examples = read_rows(source), read_examples(labelled, label_column)
+    texts, examples = read_rows(source), read_examples(labelled, coding.label_column)
     classes = examples.classes
-    names = spoken_names(classes) if use_names else None
+    names = spoken_names(classes) if coding.use_names and not coding.relation else None
     say(
         f"Read {len(texts):,} texts, and {len(examples.texts):,} examples of {len(classes)} "
         f"classes. The classes' names {'count as examples too' if names else 'are not used'}."
     )
-    if options.encoder is None:
-        options = replace(
-            options, encoder=ENCODER, layer=LAYER if options.layer is None else options.layer
-        )
-    embedding = options.embedding()
-    vectors = embedding([[text] for text in [*texts, *examples.texts, *(names or ())]])
+    everything, network = [*texts, *examples.texts, *(names or ())], None
+    if coding.relation:
+        vectors, origin, network = _related(everything, coding.relation, options)
+    else:
+        vectors, origin = _embedded(everything, options)
     own, known, named = np.split(vectors, [len(texts), len(texts) + len(examples.texts)])
     if np.isnan(known).any():
         raise labelled.error("an example holds nothing that the encoder can read.")
     usable = ~np.isnan(own[:, 0])
-    task = Task.of(own[usable], known, np.array(examples.labels), named if names else None)
+    given = own[usable], known, np.array(examples.labels)
+    task = network.task(*given) if network else Task.of(*given, named if names else None)
     chances = np.full((len(texts), len(classes)), np.nan)
     chances[usable] = task.probabilities()
     doubtful = ~(chances.max(1) >= _SURE)
@@ -59,8 +102,9 @@ def classify_file(
         | {"doubtful": doubtful}
     )
     trials = task.leave_one_out()
-    record = Origin.of(embedding).record(source, numbered(len(texts)), usable.tolist()) | {
+    record = origin.record(source, numbered(len(texts)), usable.tolist()) | {
         "examples": labelled.path.name,
+        "relation_network": coding.relation and coding.relation.name,
         "class_names_used": bool(names),
         "leave_one_out": {"right": sum(trials), "of": len(trials)},
     }

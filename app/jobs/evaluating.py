@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,15 @@ from ..errors import InputError
 from ..evaluation.evaluate import evaluate
 from ..evaluation.protocol import DRAWS
 from ..files import check_output_file, check_output_folder
+from ..ladder.comparing import Comparison, Ladder
+from ..progress import Say
 from ..registry.catalogue import Catalogue, Wanted
-from ..reports.report import FILES, summary, write_report
+from ..reports.report import COMPARISON, FILES, summary, write_report
+from ..tables.messages import Messages
 from ..tables.people import read_people
 from ..tables.source import Source
 from .features import model_record
-from .inputs import Labels, Options, Say, describe, embeddings_for
+from .inputs import Labels, Options, describe, embeddings_for
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Design:
     draws: int = DRAWS
     seed: int = 0
     reliabilities: tuple[float, float] | None = None
+    comparison: Comparison | None = None
 
     def __post_init__(self) -> None:
         if not DRAWS <= self.draws <= 1000:
@@ -44,20 +49,29 @@ def evaluate_file(
     say: Say,
 ) -> None:
     check_output_folder(output)
-    for name in FILES if output.is_dir() else ():
+    for name in (*FILES, COMPARISON) if output.is_dir() else ():
         check_output_file(output / name, source.path, labels.source.path)
     choose = partial(wanted.choose, catalogue)
     model = choose(1).model
     people = read_people(source)
     describe(people, source, say)
     usable = np.array(people.usable)
-    ids = [name for name, used in zip(people.ids, usable, strict=True) if used]
+    ids = list(compress(people.ids, usable))
     read = labels.read(people, say)
+    outcomes = [replace(outcome, values=outcome.values[usable]) for outcome in read.outcomes]
+    ladder = None
+    if comparison := design.comparison:
+        if not isinstance(people, Messages):
+            raise source.error("it holds embeddings, and --compare needs the texts.")
+        texts = list(compress(people.people, usable))
+        ladder = Ladder(
+            texts, outcomes, comparison, design.draws, design.seed, options.cache, options.progress
+        )
+        ladder.announce(say)
     embeddings, origin = embeddings_for(model, people, source, options)
     choose(1).reduction().transform(embeddings.vectors, name=str(source))  # refuses wrong ones
     if not np.ptp(embeddings.vectors[usable], axis=0).any():
         raise source.error("everybody in it has the same embedding.")
-    outcomes = [replace(outcome, values=outcome.values[usable]) for outcome in read.outcomes]
     findings = evaluate(
         embeddings.vectors[usable], outcomes, choose, design.draws, design.seed, options.progress
     )
@@ -67,9 +81,11 @@ def evaluate_file(
         "seed": design.seed,
         "draws": design.draws,
         "reliabilities": design.reliabilities,
+        "comparison": ladder and ladder.record,
         "models": {f.full.outcome.name: model_record(f.choice) for f in findings},
     }
-    write_report(output, ids, findings, record)
+    standings = ladder.climb(embeddings.vectors[usable], choose) if ladder else []
+    write_report(output, ids, findings, standings, record)
     for finding in findings:
         say(summary(finding))
     say(f"Wrote {output / 'report.html'}, with the tables beside it.")

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from ..progress import Say
 from ..registry.catalogue import Catalogue, Choice, Wanted
 from ..tables.messages import Messages
 from ..tables.output import check_output, write_people
 from ..tables.people import read_people
 from ..tables.source import Source
-from .inputs import Options, Say, describe, embed, embeddings_for
+from .inputs import Options, describe, embed, embeddings_for
 
 
 def model_record(choice: Choice) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from ..embedding.fingerprint import HOW_TO_EMBED, Fingerprint
 from ..errors import InputError
 from ..evaluation.directions import study_directions
 from ..files import check_output_folder
+from ..progress import Say
 from ..reduction.guided import Guide, fit_guided
 from ..reduction.methods import METHODS, find_method
 from ..reduction.moments import Moments
@@ -28,7 +29,7 @@ from ..tables.embeddings import Embeddings
 from ..tables.messages import Messages
 from ..tables.people import open_people, read_people
 from ..tables.source import Source
-from .inputs import Labels, Options, Origin, Say, describe
+from .inputs import Labels, Options, Origin, describe
 
 _BLOCK_PEOPLE = 1024
 _STRENGTH = 0.7  # of a lab's own studies; on our corpora, 0.7 to 3 score alike

@@ -1,7 +1,6 @@
 """Getting embeddings from a file of either kind, and recording how."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import PackageNotFoundError, version
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from .. import __version__
 from ..embedding.encoder import Encoder
 from ..errors import InputError
+from ..progress import Progress, Say
 from ..registry.release import Model
 from ..tables.embeddings import Embeddings
 from ..tables.messages import Messages
@@ -20,8 +20,6 @@ from ..tables.source import Source
 
 if TYPE_CHECKING:
     from ..embedding.people import Embedding
-
-Say = Callable[[str], object]
 
 
 @dataclass(frozen=True)
@@ -33,18 +31,18 @@ class Options:
     precision: str = "fast"
     cache: bool | str | Path = True
     scheduler: str | None = None
-    progress: bool = False
+    progress: Progress = False
 
     def embedding(self, wanted: Encoder | None = None) -> "Embedding":
         """By the encoder that a model was fitted on, if one is `wanted`."""
         from ..embedding.people import Embedding
 
-        options = asdict(self)
+        options = dict(vars(self))
         if wanted and self.encoder is None:
             options["encoder"] = wanted if self.layer is None else wanted.name
         embedding = Embedding(**options)
-        if wanted and not wanted.same_as(embedding.encoder):
-            raise _mismatch(embedding.encoder, wanted)
+        if wanted:
+            check_encoder(embedding.encoder, wanted)
         return embedding
 
 
@@ -63,8 +61,10 @@ class Labels:
         return read
 
 
-def _mismatch(found: Encoder, wanted: Encoder) -> InputError:
-    return InputError(
+def check_encoder(found: Encoder, wanted: Encoder) -> None:
+    if wanted.same_as(found):
+        return
+    raise InputError(
         f"The model was fitted on {wanted} (revision {wanted.revision[:8]}), and would give wrong "
         f"features for {found} (revision {found.revision[:8]}). Leave out --encoder and --layer, "
         "or fit a model for that encoder with fewdims fit."
@@ -97,12 +97,12 @@ class Origin:
             "without_text": [name for name, used in zip(ids, usable, strict=True) if not used],
             "encoder": self.encoder and asdict(self.encoder),
             "arithmetic": self.arithmetic,
-            "versions": {"fewdims": __version__} | versions("numpy") | self.versions,
+            "versions": versions("numpy") | self.versions,
         }
 
 
 def versions(*packages: str) -> dict[str, str]:
-    found = {}
+    found = {"fewdims": __version__}
     for package in packages:
         with suppress(PackageNotFoundError):
             found[package] = version(package)
@@ -141,6 +141,5 @@ def embeddings_for(
             f"nothing shows that these embeddings come from {wanted}. Give the texts, or keep "
             "the .json file that fewdims embed wrote beside them."
         )
-    if not wanted.same_as(origin.encoder):
-        raise _mismatch(origin.encoder, wanted)
+    check_encoder(origin.encoder, wanted)
     return people, origin

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 
 from markupsafe import Markup
 
@@ -14,7 +15,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 20, 14, 46
 
 @dataclass(frozen=True)
 class Series:
-    """`style` is a class of the style sheet: `main`, `second`, `plain` or `shade1` to `shade8`."""
+    """`style` is a class of the style sheet, such as `main`, `plain`, `shade3` or `rung1`."""
 
     label: str
     points: Mapping[int, float]
@@ -23,7 +24,8 @@ class Series:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    step = next((s for s in (0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if (high - low) / s <= 5), 1)
+    steps = (digit * 10.0**power for power in count(-2) for digit in (1, 2, 5))
+    step = next(step for step in steps if (high - low) / step <= 5)
     first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
     return [step * number for number in range(first, max(last, first + 1) + 1)]
 

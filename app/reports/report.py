@@ -16,11 +16,14 @@ from ..evaluation.metrics import TITLES
 from ..evaluation.protocol import Point, sufficient_k
 from ..evaluation.summaries import FULL, disattenuated
 from ..files import write_bytes
+from ..ladder.comparing import Standing
 from ..tables.output import write_csv
+from .ladder import ladder_section
 from .plots import Series, line_plot
 from .rendering import decimal, render
 
 FILES = ("results.csv", "predictions.csv", "curves.csv", "results.csv.json", "report.html")
+COMPARISON = "comparison.csv"
 
 
 def _interval(validated: Validated) -> str:
@@ -140,8 +143,17 @@ def _reading(finding: Finding) -> list[str]:
     ]
 
 
+def _csv(table: pl.DataFrame) -> bytes:
+    write_csv(table.with_columns(pl.col(pl.Float64).round(6)), buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
 def write_report(
-    folder: Path, ids: Sequence[str], findings: Sequence[Finding], record: Mapping[str, Any]
+    folder: Path,
+    ids: Sequence[str],
+    findings: Sequence[Finding],
+    standings: Sequence[Standing],
+    record: Mapping[str, Any],
 ) -> None:
     results = _results(findings, record["reliabilities"])
     curves = [
@@ -156,14 +168,14 @@ def write_report(
         pl.concat(_predictions(ids, v) for f in findings for v in (f.reduced, f.full)),
         pl.DataFrame(curves),
     ]
-    contents = []
-    for table in tables:
-        write_csv(table.with_columns(pl.col(pl.Float64).round(6)), buffer := io.BytesIO())
-        contents.append(buffer.getvalue())
-    contents.append(json.dumps(record, indent=2).encode() + b"\n")
+    contents = [*map(_csv, tables), json.dumps(record, indent=2).encode() + b"\n"]
     page = render(
         "report.html",
         sections=[(f, _reading(f), _plots(f), sufficient_k(f.curves)) for f in findings],
+        ladders={
+            name: ladder_section([standing for standing in standings if standing.outcome == name])
+            for name in (finding.full.outcome.name for finding in findings)
+        },
         corrected=[row for row in results if row["metric"] == "r_dis"],
         record=record,
         titles=TITLES,
@@ -171,3 +183,5 @@ def write_report(
     )
     for name, content in zip(FILES, [*contents, page.encode()], strict=True):
         write_bytes(folder / name, content)
+    if standings:
+        write_bytes(folder / COMPARISON, _csv(pl.DataFrame(map(asdict, standings))))

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from . import names
 from .cells import as_text, label_keys
 from .delimited import ROW
-from .messages import Messages
+from .messages import Messages, read_messages
 from .people import read_people
 from .source import NO_ID, Source
 from .table import open_table
 
 _LABEL_NAMES = ("label", "class", "category", "code", "theme", "intent", "topic")
+_SPLIT_NAMES = dict.fromkeys(("val", "valid", "dev"), "validation") | {"training": "train"}
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Examples:
     texts: list[str]
     labels: list[int]
     classes: list[str]
+    splits: list[str]  # for each text, if the file has a column called split
 
 
 def read_rows(source: Source) -> list[str]:
@@ -25,6 +27,10 @@ def read_rows(source: Source) -> list[str]:
     rows = read_people(replace(source, id_column=NO_ID))
     if not isinstance(rows, Messages):
         raise source.error("it holds embeddings, and texts are needed.")
+    return _joined(rows)
+
+
+def _joined(rows: Messages) -> list[str]:
     return ["\n".join(filter(str.strip, row)) for row in rows.people]
 
 
@@ -37,10 +43,10 @@ def read_examples(source: Source, label_column: str | None = None) -> Examples:
     frame = table.whole()
     labels = as_text(frame[table.find(label_column or found[0])], source).str.strip_chars()
     keys: dict[str, int] = {}
-    examples = Examples([], [], [])
-    for text, label, key, row in zip(
-        read_rows(source), labels, label_keys(labels), frame[ROW], strict=True
-    ):
+    examples = Examples([], [], [], [])
+    rows = replace(table, source=replace(source, id_column=NO_ID), blocks=iter([frame]))
+    texts = _joined(read_messages(rows))
+    for text, label, key, row in zip(texts, labels, label_keys(labels), frame[ROW], strict=True):
         if label and not text:
             raise source.error(f"the example of '{label[:40]}' has no text.", row)
         if label:
@@ -49,6 +55,9 @@ def read_examples(source: Source, label_column: str | None = None) -> Examples:
                 examples.classes.append(label)
             examples.texts.append(text)
             examples.labels.append(keys[key])
+    for column in [column for column in table.columns if names.plain(column) == "split"][:1]:
+        splits = label_keys(as_text(frame[column], source).str.strip_chars()).filter(labels != "")
+        examples.splits.extend(splits.replace(_SPLIT_NAMES))
     if len(keys) < 2:
         raise source.error("examples of at least two classes are needed.")
     return examples

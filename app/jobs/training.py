@@ -1,0 +1,99 @@
+"""The job `train`."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, require_extra
+from ..fewshot import BERT, NETWORKS
+from ..fewshot.episodes import PARTS, Episodes, parse_shares, share_out
+from ..files import check_output_file
+from ..progress import Say
+from ..tables.examples import Examples, read_examples
+from ..tables.source import Source
+from .inputs import Options, versions
+
+_SHARES = "50/20/30"
+
+
+@dataclass(frozen=True)
+class Plan:
+    network: str = "pooled"
+    shares: str | None = None
+    ways: int = 5
+    shots: int = 2
+    episodes: int | None = None
+    seed: int = 0
+
+
+def split_classes(examples: Examples, plan: Plan, source: Source, say: Say) -> list[Episodes]:
+    """Episodes to train, validate and test on, with no class in common."""
+    labels = np.array(examples.labels)
+    rows = {name: np.flatnonzero(labels == number) for number, name in enumerate(examples.classes)}
+    if few := [name for name in rows if len(rows[name]) <= plan.shots]:
+        say(f"Left out, with {plan.shots} examples or fewer: {', '.join(map(repr, few))}.")
+    rows = {name: own for name, own in rows.items() if name not in few}
+    if examples.splits and not plan.shares:
+        parts = []
+        for name, own in rows.items():
+            found = sorted({examples.splits[row] for row in own})
+            if len(found) > 1 or found[0] not in PARTS:
+                raise source.error(
+                    f"its split column must put each whole class in one of {', '.join(PARTS)}, "
+                    f"but '{name}' is in {found}. To split by chance, pass --shares {_SHARES}."
+                )
+            parts.append(found[0])
+    else:
+        parts = share_out(len(rows), parse_shares(plan.shares or _SHARES), plan.seed)
+    groups = [
+        [own for own, its in zip(rows.values(), parts, strict=True) if its == part]
+        for part in PARTS
+    ]
+    if min(map(len, groups)) < 2:
+        raise source.error(
+            f"training, validation and test each need two classes of their own, with over "
+            f"{plan.shots} examples each, and it has {len(rows)} such classes. fewdims classify "
+            "needs no training."
+        )
+    return [Episodes(group, plan.ways, plan.shots) for group in groups]
+
+
+def train_file(
+    source: Source, label_column: str | None, plan: Plan, output: Path, options: Options, say: Say
+) -> None:
+    if output.suffix.lower() != ".safetensors":
+        raise InputError(f"The output {output} must end in .safetensors.")
+    check_output_file(output, source.path)
+    examples = read_examples(source, label_column)
+    training, validation, test = parts = split_classes(examples, plan, source, say)
+    counts = (f"{len(own.classes)} for {part}" for part, own in zip(PARTS, parts, strict=True))
+    say(f"Read {len(examples.texts):,} examples. Classes: {', '.join(counts)}.")
+    require_extra("text")
+    from ..embedding.hub import resolve
+    from ..fewshot.relation import Reader
+    from ..fewshot.stored import save_network
+    from ..fewshot.training import TEST_EPISODES, accuracy, train
+
+    start = time.perf_counter()
+    reader = Reader(resolve(options.encoder or BERT, -1), examples.texts)
+    if not all(reader.pieces):
+        raise source.error("an example holds nothing that the encoder can read.")
+    count = plan.episodes or NETWORKS[plan.network]
+    network = train(plan.network, reader, training, validation, count, plan.seed, options.progress)
+    seconds = time.perf_counter() - start
+    score, reach = accuracy(network, reader, test, progress=options.progress)
+    parameters = sum(weight.numel() for weight in network.parameters())
+    record = vars(plan) | {
+        "episodes": count,
+        "parameters": parameters,
+        "test": {"ways": test.width, "accuracy": score, "reach": reach},
+        "versions": versions("torch", "transformers"),
+    }
+    save_network(output, network, record)
+    say(
+        f"Trained {parameters:,} parameters in {seconds:.0f} s. On the test classes, "
+        f"{test.width}-way {plan.shots}-shot over {TEST_EPISODES:,} episodes: {score:.1%} ± "
+        f"{reach:.1%}, where chance is {1 / test.width:.0%}. Wrote {output}."
+    )
