@@ -112,6 +112,8 @@ def build_parser() -> ArgumentParser:
     _setting(serve, "--max-people", "people in one upload", 50_000, type=_between(1, 10**7))
     _setting(serve, "--max-megabytes", "size of one upload", 1000, type=_between(1, 10**5))
     _setting(serve, "--access-log", "log each method, path and status", action="store_true")
+    _setting(serve, "--analyze", "add the page that takes texts", action="store_true")
+    _setting(serve, "--keep-minutes", "how long it keeps results", 1440, type=_between(1, 10**6))
 
     recommend = command("recommend", commands.recommend)
     _choice(recommend)
@@ -147,7 +149,7 @@ def build_parser() -> ArgumentParser:
         metavar="RUNG",
         help=f"also try these ways to learn (default: all): {', '.join(RUNGS)}",
     )
-    add("--compare-draws", type=_between(1, 10), default=3, help="samples of a size (default 3)")
+    add("--compare-draws", type=_between(1, 10), default=4, help="samples of 50 (default 4)")
     add("--compare-encoder", help="a BERT-like encoder for the rungs that train one")
     add("--vectors", type=Path, help="word2vec vectors, in place of training them on the texts")
 

@@ -18,7 +18,7 @@ from .plain import load
 
 _ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
 _PASS_TOKENS = 2048  # in one pass through the layers, padding included
-_PADDING_TOKENS = 64  # cost about as much as one more pass
+_PADDING_TOKENS = 128  # cost about as much as one more pass
 _BLOCK_PIECES = 256
 
 
@@ -61,6 +61,9 @@ class Stack(nn.Module):  # type: ignore[misc]
         self.width = int(model.config.hidden_size)
         self.embeddings = model.embeddings
         self.layers = next(part for part in model.modules() if isinstance(part, nn.ModuleList))
+        for part in self.layers.modules():
+            if type(part).__name__.endswith("SelfAttention"):
+                part.dropout.p = 0.0  # on a CPU, only attention without dropout has a fast kernel
         self.to(device())
 
     @staticmethod
@@ -70,17 +73,25 @@ class Stack(nn.Module):  # type: ignore[misc]
         del stack.layers[encoder.layer :]
         return stack
 
+    def _words(self, ids: Tensor) -> Tensor:
+        """A fresh gradient as large as the vocabulary would take a fifth of each training step."""
+        table = self.embeddings.word_embeddings.weight
+        if table.grad is None and table.requires_grad and torch.is_grad_enabled():
+            table.grad = torch.zeros_like(table)
+        return nn.functional.embedding(ids.to(device()), table, sparse=True)
+
     def forward(self, rows: Sequence[Tensor], stop: int | None = None) -> list[Tensor]:
         """Each row's states after `stop` layers, from its ids or from the states below them."""
-        lengths, results = list(map(len, rows)), {}
+        lengths, results = list(map(len, rows)), dict[int, Tensor]()
+        first = not rows[0].is_floating_point()
+        rows = self._words(torch.cat(rows)).split(lengths) if first else rows
         with rounding():
             for chosen in _passes(lengths):
                 states = nn.utils.rnn.pad_sequence([rows[row] for row in chosen], batch_first=True)
                 own = [lengths[row] for row in chosen]
                 seen = (torch.arange(own[0]) < torch.tensor(own)[:, None]).to(device())
-                states = states.to(device())
-                if not states.is_floating_point():
-                    states = self.embeddings(input_ids=states)
+                if first:
+                    states = self.embeddings(None, inputs_embeds=states)
                 for layer in self.layers[:stop]:
                     states = layer(states, attention_mask=seen[:, None, None])
                 results |= dict(zip(chosen, states.float()[seen].split(own), strict=True))

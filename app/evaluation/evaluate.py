@@ -57,7 +57,7 @@ def evaluate(
             few, many = (results[index] for _, _, results in runs[-2:])
             yield Finding(choice, few, many, growth, curves[outcome.name])
 
-    findings = {}
+    findings: dict[str, Finding] = {}
     with tracking("Evaluating", len(outcomes), progress) as advance:
         for people, group in cohorts(outcomes):
             findings |= {found.full.outcome.name: found for found in study(people, group)}

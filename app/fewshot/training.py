@@ -73,7 +73,7 @@ def train(
                 wanted = torch.eye(training.width)[episode.truth].to(scores)
                 torch.nn.functional.mse_loss(scores, wanted).backward()
                 optimiser.step()
-                optimiser.zero_grad()
+                optimiser.zero_grad(set_to_none=False)
                 advance(1)
             if (score := accuracy(network, reader, few, _CHECK_EPISODES)[0]) > best:
                 best, kept = score, copy.deepcopy(network.state_dict())

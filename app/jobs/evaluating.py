@@ -47,7 +47,8 @@ def evaluate_file(
     wanted: Wanted,
     options: Options,
     say: Say,
-) -> None:
+) -> tuple[list[str], str]:
+    """Return a line for each outcome, and the methods paragraph."""
     check_output_folder(output)
     for name in (*FILES, COMPARISON) if output.is_dir() else ():
         check_output_file(output / name, source.path, labels.source.path)
@@ -76,7 +77,7 @@ def evaluate_file(
         embeddings.vectors[usable], outcomes, choose, design.draws, design.seed, options.progress
     )
     record = origin.record(source, people.ids, people.usable) | {
-        "outcomes": labels.source.path.name,
+        "outcomes": labels.source.name,
         "notes": read.notes,
         "seed": design.seed,
         "draws": design.draws,
@@ -85,7 +86,8 @@ def evaluate_file(
         "models": {f.full.outcome.name: model_record(f.choice) for f in findings},
     }
     standings = ladder.climb(embeddings.vectors[usable], choose) if ladder else []
-    write_report(output, ids, findings, standings, record)
-    for finding in findings:
-        say(summary(finding))
+    methods = write_report(output, ids, findings, standings, record)
+    for line in (lines := list(map(summary, findings))):
+        say(line)
     say(f"Wrote {output / 'report.html'}, with the tables beside it.")
+    return lines, methods

@@ -25,14 +25,15 @@ def embed_file(source: Source, output: Path, options: Options, say: Say) -> None
         raise source.error("it already holds embeddings. fewdims reduce takes it as it is.")
     describe(people, source, say)
     result, origin = embed(people, options)
-    record = origin.record(source, result.ids, result.usable)
+    record = origin.record(source, result.ids, result.usable) | {"id_column": people.id_column}
     write_people(output, result.ids, result.vectors, "embeddings", record)
     say(f"Wrote {output}: {len(result.ids):,} people, embedded by {origin.encoder}.")
 
 
 def reduce_file(
     source: Source, output: Path, catalogue: Catalogue, wanted: Wanted, options: Options, say: Say
-) -> None:
+) -> dict[str, Any]:
+    """Return the record that is written beside the features."""
     check_output(output, source.path)
     wanted.choose(catalogue, 1)  # a mistyped domain need not wait for the file
     people = read_people(source)
@@ -48,3 +49,4 @@ def reduce_file(
     write_people(output, people.ids, features, "features", record)
     advice = " Do not standardise them again." if choice.model.entry.method == "pca" else ""
     say(f"Wrote {output}: {len(people.ids):,} people, {choice.k} features.{advice}")
+    return record

@@ -1,6 +1,5 @@
 """Getting embeddings from a file of either kind, and recording how."""
 
-import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import PackageNotFoundError, version
@@ -15,7 +14,7 @@ from ..registry.release import Model
 from ..tables.embeddings import Embeddings
 from ..tables.messages import Messages
 from ..tables.outcomes import Outcomes, read_outcomes
-from ..tables.output import record_path
+from ..tables.output import read_record
 from ..tables.source import Source
 
 if TYPE_CHECKING:
@@ -85,14 +84,14 @@ class Origin:
 
     @staticmethod
     def beside(source: Source) -> "Origin":
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            record = json.loads(record_path(source.path).read_bytes())
+        with suppress(KeyError, TypeError):
+            record = read_record(source.path)
             return Origin(Encoder(**record["encoder"]), str(record["arithmetic"]))
         return Origin()
 
     def record(self, source: Source, ids: list[str], usable: list[bool]) -> dict[str, Any]:
         return {
-            "input": source.path.name,
+            "input": source.name,
             "people": len(ids),
             "without_text": [name for name, used in zip(ids, usable, strict=True) if not used],
             "encoder": self.encoder and asdict(self.encoder),

@@ -47,4 +47,5 @@ def adapted(encoder: Encoder, pieces: Sequence[Piece], advance: Advance) -> Stac
         loss = torch.nn.functional.cross_entropy(logits.float(), ids[hidden].to(device()))
         descend(loss, model, schedule)
         advance(int(seen.sum()))
+    model.zero_grad()
     return stack

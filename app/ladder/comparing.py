@@ -27,7 +27,7 @@ _SIZES = (50, 200, 1000)
 @dataclass(frozen=True)
 class Comparison:
     rungs: tuple[str, ...] = tuple(RUNGS)
-    draws: int = 3
+    draws: int = 4  # of 50 people. Larger samples vary less and cost more, so they get fewer.
     vectors: Path | None = None
     encoder: str | None = None
 
@@ -42,6 +42,7 @@ class Standing:
     outcome: str
     method: str
     samples: int
+    draws: int
     metric: str
     score: float
     least: float
@@ -81,11 +82,14 @@ class Ladder:
                 for outcome in group
                 for size in splits
                 if size in (*_SIZES, largest)
-                for split in splits[size][: comparison.draws]
+                for split in splits[size][
+                    : max(int(comparison.draws * (50 / size) ** 0.5 + 0.5), 1)
+                ]
             ]
         if not self._trials:
             raise InputError("--compare needs 70 people with an outcome: 50 to train, 20 to test.")
-        self.record = {"draws": comparison.draws, "rungs": (used := dict[str, str | None]())}
+        used: dict[str, str | None] = {}
+        self.record = used  # each rung's encoder or vectors
         self._rungs: dict[str, Rung] = {}
         self._estimates: dict[str, Callable[[Sequence[Trial]], float]] = {}
         for name in (name for name in RUNGS if name in comparison.rungs):
@@ -93,7 +97,7 @@ class Ladder:
                 self._rungs[name], used[name] = BagOfWords(people), None
             elif name == "word2vec":
                 self._rungs[name] = Word2Vec(people, comparison.vectors, seed)
-                used[name] = comparison.vectors and comparison.vectors.name
+                used[name] = comparison.vectors.name if comparison.vectors else None
             else:
                 require_extra("text")
                 from .tuning import Tuning
@@ -138,4 +142,4 @@ def _standings(
         scores, errors = np.transpose([_measured(trial, next(predictions)) for trial in draws])
         figures = map(float, (scores.mean(), scores.min(), scores.max(), errors.mean()))
         if not np.isnan(scores).any():  # as when the test people are all of one class
-            yield Standing(name, method, size, draws[0].outcome.metric, *figures)
+            yield Standing(name, method, size, len(draws), draws[0].outcome.metric, *figures)

@@ -45,7 +45,7 @@ def descend(loss: Tensor, model: nn.Module, schedule: Any) -> None:
     loss.backward()
     nn.utils.clip_grad_norm_(model.parameters(), 1.0)
     schedule.optimizer.step()
-    schedule.optimizer.zero_grad()
+    schedule.optimizer.zero_grad(set_to_none=False)
     schedule.step()
 
 

@@ -20,7 +20,6 @@ from ..embedding.plain import configuration
 from ..evaluation.learner import Rows
 from ..progress import Advance, Progress, tracking
 from ..reduction.transform import Floats
-from . import RUNGS
 from .adapting import adapted
 from .network import Network, Recipe, Source
 from .trials import People, Trial
@@ -53,7 +52,7 @@ class Tuning:
     ) -> None:
         self._recipe = replace(RECIPES[name], encoder=encoder or RECIPES[name].encoder)
         self.encoder = resolve(self._recipe.encoder, -1)
-        self._title, self._seed, self._progress = RUNGS[name].capitalize(), seed, progress
+        self._title, self._seed, self._progress = f"Training {name}", seed, progress
         split = iter(split_texts(self.encoder, [text for person in people for text in person]))
         self._pieces, owners, shares = [], [], []
         for owner, person in enumerate(people):

@@ -46,10 +46,10 @@ class BagOfWords(_Linear):
 
         try:
             stops = set(stopwords.words("english"))
-        except LookupError:
+        except (LookupError, OSError):
             raise InputError(
                 "The bag of words needs NLTK's stop words. Run: python -m nltk.downloader "
-                "stopwords (with conda: conda install -c conda-forge nltk_data)"
+                "stopwords (or copy corpora/stopwords from conda-forge's nltk_data to ~/nltk_data)"
             ) from None
         stem = cache(SnowballStemmer("english").stem)
         self._stems = [

@@ -40,6 +40,5 @@ def ladder_section(standings: Sequence[Standing]) -> Markup:
         ],
         methods=METHODS,
         standings=standings,
-        sizes=sorted({standing.samples for standing in standings}),
     )
     return Markup(html)

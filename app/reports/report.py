@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
-from ..evaluation.crossvalidation import FOLDS, Validated
+from ..evaluation.crossvalidation import Validated
 from ..evaluation.evaluate import Finding
 from ..evaluation.metrics import TITLES
 from ..evaluation.protocol import Point, sufficient_k
@@ -19,6 +19,7 @@ from ..files import write_bytes
 from ..ladder.comparing import Standing
 from ..tables.output import write_csv
 from .ladder import ladder_section
+from .methods import methods_paragraph
 from .plots import Series, line_plot
 from .rendering import decimal, render
 
@@ -154,7 +155,10 @@ def write_report(
     findings: Sequence[Finding],
     standings: Sequence[Standing],
     record: Mapping[str, Any],
-) -> None:
+) -> str:
+    """Return the methods paragraph."""
+    metrics = {finding.full.outcome.metric for finding in findings}
+    methods = methods_paragraph(record, list(record["models"].values()), metrics)
     results = _results(findings, record["reliabilities"])
     curves = [
         {"outcome": f.full.outcome.name, "metric": f.full.outcome.metric, "design": design}
@@ -179,9 +183,10 @@ def write_report(
         corrected=[row for row in results if row["metric"] == "r_dis"],
         record=record,
         titles=TITLES,
-        folds=FOLDS,
+        methods=methods,
     )
     for name, content in zip(FILES, [*contents, page.encode()], strict=True):
         write_bytes(folder / name, content)
     if standings:
         write_bytes(folder / COMPARISON, _csv(pl.DataFrame(map(asdict, standings))))
+    return methods

@@ -19,6 +19,7 @@ class Messages:
     people: list[list[str]]
     id_column: str | None  # None if the ids are only row numbers
     layout: str  # how the file was understood, to tell the user
+    columns: tuple[str, ...] = ()  # of texts
 
     @property
     def usable(self) -> list[bool]:
@@ -60,7 +61,7 @@ def read_messages(table: Table) -> Messages:
     layout += describe_ids(id_column)
     if gaps := sum(person.count("NA") for person in people.values()):
         layout += f'; {gaps:,} texts are just "NA", and count as texts'
-    result = Messages(list(people), list(people.values()), id_column, layout)
+    result = Messages(list(people), list(people.values()), id_column, layout, tuple(columns))
     if not any(result.usable):
         raise source.error(f"there is no text in {_quoted(columns)}.")
     return result

@@ -34,6 +34,10 @@ class Outcome:
     def metric(self) -> str:
         return {0: "r", 2: "auc"}.get(len(self.classes), "f1")
 
+    @property
+    def people(self) -> int:
+        return int(np.isfinite(self.values).sum())
+
     def as_numeric(self) -> "Outcome":
         """With two classes as the numbers 0 and 1."""
         return Outcome(self.name, self.values)
@@ -43,6 +47,7 @@ class Outcome:
 class Outcomes:
     outcomes: list[Outcome]
     notes: list[str]
+    id_column: str | None
 
 
 def read_outcomes(
@@ -94,7 +99,7 @@ def read_outcomes(
             notes.append(f"'{column}' is left out: {reason}.")
     if not outcomes:
         raise source.error(" ".join(["no column can be evaluated.", *notes[1:]]))
-    return Outcomes(outcomes, notes)
+    return Outcomes(outcomes, notes, id_column)
 
 
 class _UnusableError(InputError):
@@ -204,6 +209,6 @@ def _check_marks(
 
 
 def _enough(outcome: Outcome) -> Outcome:
-    if (count := int(np.isfinite(outcome.values).sum())) < MIN_PEOPLE:
-        raise _UnusableError(f"only {count} people have it, and {MIN_PEOPLE} are needed")
+    if outcome.people < MIN_PEOPLE:
+        raise _UnusableError(f"only {outcome.people} people have it, and {MIN_PEOPLE} are needed")
     return outcome

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +19,14 @@ FRAME_SUFFIXES = (".csv", ".tsv", ".parquet")
 
 def record_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.json")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """What the file beside a table says, or nothing."""
+    with suppress(OSError, ValueError):
+        if isinstance(record := json.loads(record_path(path).read_bytes()), dict):
+            return record
+    return {}
 
 
 def check_output(

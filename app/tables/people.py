@@ -1,10 +1,12 @@
 """Opening a file that holds either texts or embeddings."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from . import embeddings
 from .embeddings import Embeddings
 from .messages import Messages, read_folder, read_messages
+from .output import read_record
 from .readers import suffix
 from .source import Source
 from .table import Table, open_table
@@ -39,4 +41,10 @@ def open_people(source: Source) -> Messages | Iterator[Embeddings]:
 
 def read_people(source: Source) -> Messages | Embeddings:
     people = open_people(source)
-    return people if isinstance(people, Messages) else Embeddings.join(people)
+    if isinstance(people, Messages):
+        return people
+    joined = Embeddings.join(people)
+    # Row numbers that `embed` wrote must not be matched to another file's ids of 1, 2, 3.
+    if read_record(source.path).get("id_column", "") is None and not source.id_column:
+        return replace(joined, id_column=None)
+    return joined

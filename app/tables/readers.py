@@ -101,20 +101,32 @@ def _read_parquet(source: Source) -> tuple[Header, Iterator[pl.DataFrame]]:
     )
 
 
-def _read_excel(source: Source) -> tuple[Header, list[pl.DataFrame]]:
+@contextmanager
+def _workbook(source: Source) -> Iterator[Any]:
     import fastexcel
 
     check_archive(source)
     try:
-        book = fastexcel.read_excel(source.path)
+        yield fastexcel.read_excel(source.path)
+    except fastexcel.FastExcelError as error:
+        raise ValueError(error) from error
+
+
+def sheet_names(source: Source) -> list[str]:
+    if suffix(source) not in _EXCEL:
+        return []
+    with reading(source), _workbook(source) as book:
+        return list(book.sheet_names)
+
+
+def _read_excel(source: Source) -> tuple[Header, list[pl.DataFrame]]:
+    with _workbook(source) as book:
         if source.sheet not in (None, *book.sheet_names):
             raise source.error(f"it has no sheet '{source.sheet}', only {book.sheet_names}.")
         sheets = {
             name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
             for name in ([source.sheet] if source.sheet else book.sheet_names)
         }
-    except fastexcel.FastExcelError as error:
-        raise ValueError(error) from error
     headers = {
         name: find_header(sheet.head(HEAD_ROWS).fill_null("").rows(), source)
         for name, sheet in sheets.items()

@@ -22,6 +22,11 @@ class Source:
     def __str__(self) -> str:
         return self.label or str(self.path)
 
+    @property
+    def name(self) -> str:
+        """For records and reports, which should not show a user's folders."""
+        return self.label or self.path.name
+
     def error(self, problem: str, row: int | None = None) -> InputError:
         return InputError(f"{self}{'' if row is None else f', row {row}'}: {problem}")
 

@@ -17,12 +17,14 @@ from ..registry.manifest import EVIDENCE
 from ..registry.release import Model
 from ..reports.rendering import static_files
 from . import answers, uploads
+from .analyze import Analyze
 from .front import Front
 from .pages import Pages
 from .permanent import PermanentFiles
 from .queries import Wish, choose
+from .receiving import Receiver
 from .settings import Settings
-from .urls import Urls
+from .urls import Urls, is_private
 
 
 class DownloadWish(Wish):
@@ -41,11 +43,13 @@ def create_app(settings: Settings | None = None) -> Front:
     """Reads and checks every release, so that a damaged one stops the start."""
     settings = settings or Settings()
     catalogue = Catalogue(settings.models, served=True)
-    pages = Pages(catalogue)
+    pages, receiver = Pages(catalogue, settings.analyze), Receiver(settings.max_megabytes)
+    analyze = Analyze(pages, receiver, settings) if settings.analyze else None
     app = FastAPI(
         title="fewdims",
         version=__version__,
         description="Pretrained reductions of RoBERTa embeddings, by sample size and domain.",
+        lifespan=(lambda _: analyze.queue.open()) if analyze else None,
         docs_url=None,  # the stock pages load scripts from other hosts
         redoc_url=None,
         redirect_slashes=False,  # these redirects would repeat the Host header
@@ -80,7 +84,9 @@ def create_app(settings: Settings | None = None) -> Front:
         """Every model, with its sizes, links and checksums."""
         return answers.listing(catalogue, _urls(request))
 
-    uploads.add_route(app, catalogue, settings)
+    uploads.add_route(app, catalogue, receiver, settings)
+    if analyze:
+        app.include_router(analyze.router)
 
     @app.get("/healthz")
     async def health() -> Health:
@@ -92,7 +98,7 @@ def create_app(settings: Settings | None = None) -> Front:
         return home(request.query_params, _urls(request))
 
     _add_pages(app, pages)
-    _add_errors(app, pages)
+    _add_errors(app, pages, analyze)
     files = PermanentFiles(catalogue.releases.values(), _mirror(catalogue, settings))
     return Front(app, settings, files, {"/": home, "/api/v1/recommend": recommendation})
 
@@ -163,10 +169,12 @@ def _add_pages(app: FastAPI, pages: Pages) -> None:
         )
 
 
-def _add_errors(app: FastAPI, pages: Pages) -> None:
+def _add_errors(app: FastAPI, pages: Pages, analyze: Analyze | None) -> None:
     def refuse(request: Request, status: int, detail: str, headers: Any = None) -> Response:
         path = request.scope["path"]
         browser = "text/html" in request.headers.get("accept", "") and not path.startswith("/api/")
+        if browser and analyze and is_private(path):
+            return HTMLResponse(analyze.form(request, detail), status, headers)
         if path == "/" or browser:
             page = pages.form(_urls(request), request.query_params, detail)
             return HTMLResponse(page, status, headers)
@@ -179,7 +187,9 @@ def _add_errors(app: FastAPI, pages: Pages) -> None:
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:
         detail, catalogue = error.detail, pages.catalogue
-        if detail == "Not Found":
+        if detail == "Not Found" and not analyze and is_private(request.scope["path"]):
+            detail = "This server takes no texts. On your computer, run: fewdims serve --analyze"
+        elif detail == "Not Found":
             detail = (
                 "Nothing is at this address. Downloads are at /models/{release}/{domain}/{file}, "
                 f"with a release of {', '.join(catalogue.releases)} and a domain of "

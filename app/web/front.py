@@ -10,23 +10,29 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..errors import InputError
 from .permanent import PermanentFiles
 from .settings import Settings
-from .urls import Urls
+from .urls import ANALYZE, Urls, is_private
 
 Shortcut = Callable[[dict[str, str], Urls], Response]
 _log = logging.getLogger("uvicorn.error")
 _TOP_LEVEL = {"", "api", "docs", "download", "evidence", "healthz", "method", "models", "static"}
-_TOP_LEVEL |= {"openapi.json"}
-_SECURITY = [
-    (
-        b"content-security-policy",
-        b"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
-        b"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
-    (b"x-content-type-options", b"nosniff"),
-    (b"x-frame-options", b"DENY"),
-    (b"referrer-policy", b"no-referrer"),
-]
-_OPEN = [*_SECURITY, (b"access-control-allow-origin", b"*")]
+_TOP_LEVEL |= {"openapi.json", ANALYZE}
+_POLICY = (
+    b"default-src 'none'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+    b"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; style-src 'self'"
+)
+_SECURITY = {
+    b"content-security-policy": _POLICY,
+    b"x-content-type-options": b"nosniff",
+    b"x-frame-options": b"DENY",
+    b"referrer-policy": b"no-referrer",
+}
+_OPEN = _SECURITY | {b"access-control-allow-origin": b"*"}
+_PRIVATE = _SECURITY | {
+    b"content-security-policy": _POLICY + b" 'unsafe-inline'",  # a report carries its own styles
+    b"referrer-policy": b"same-origin",  # with none, browsers hide a form's Origin from us too
+    b"cross-origin-resource-policy": b"same-origin",
+    b"cache-control": b"no-store",
+}
 
 
 class Front:
@@ -62,10 +68,11 @@ class Front:
             scope = {**scope, "method": "GET"}
         reading = scope["method"] == "GET"
         extra = _OPEN if reading and path.startswith(("/api/v1/", "/download")) else _SECURITY
+        extra = _PRIVATE if is_private(path) else extra
 
         async def secured(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *extra]
+                message["headers"] = [*message["headers"], *extra.items()]
             await send(message)
 
         app = self._app
@@ -82,6 +89,7 @@ class Front:
                 # Addresses, queries and unknown paths can hold anything, so none is logged.
                 known = message["status"] < 400 and scope["path"].isprintable()
                 path = scope["path"] if known else "-"
+                path = f"/{ANALYZE}" if is_private(path) else path  # the rest is a job's secret
                 _log.info("%s %s %d", scope["method"], path, message["status"])
             await send(message)
 

@@ -34,8 +34,8 @@ _SAMPLES, _REASON = "\0samples", "\0reason"
 
 
 class Pages:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
+    def __init__(self, catalogue: Catalogue, analyze: bool = False) -> None:
+        self.catalogue, self._analyze = catalogue, analyze
         self.findings = {}
         for name, release in catalogue.releases.items():
             try:
@@ -45,7 +45,7 @@ class Pages:
                 raise InputError(f"The evidence.json of release {name} is damaged.") from error
         self._result = lru_cache(maxsize=512)(self._render_result)
 
-    def _page(self, template: str, urls: Urls, **values: Any) -> str:
+    def page(self, template: str, urls: Urls, **values: Any) -> str:
         catalogue = self.catalogue
         newest = {domain: catalogue.model(domain) for domain in catalogue.domains}
 
@@ -53,7 +53,13 @@ class Pages:
             latest = catalogue.model(model.entry.domain, model.entry.method) is model
             return urls.link(urls.result(model, samples, k, latest))
 
-        shared = {"urls": urls, "newest": newest, "rows": ROWS, "table": TABLE}
+        shared = {
+            "urls": urls,
+            "newest": newest,
+            "analyze": self._analyze,
+            "rows": ROWS,
+            "table": TABLE,
+        }
         shared |= {"result_link": result_link, "has_evidence": bool(self.findings)}
         shared |= {"permanent_path": permanent_path, "how_to_embed": HOW_TO_EMBED}
         return render(template, **shared, **values)
@@ -61,7 +67,7 @@ class Pages:
     def form(self, urls: Urls, typed: Mapping[str, str] | None = None, error: str = "") -> str:
         values = dict.fromkeys(("domain", "samples", "k"), "") | dict(typed or {})
         values["domain"] = domain_name(values["domain"])
-        return self._page("home.html", urls, typed=values, kept={}, error=error, cell=None)
+        return self.page("home.html", urls, typed=values, kept={}, error=error, cell=None)
 
     def result(self, urls: Urls, choice: Choice) -> str:
         rule = choice.recommendation
@@ -81,7 +87,7 @@ class Pages:
         findings = self.findings.get(model.release.name) if row else None
         others = self.catalogue.in_domain(entry.domain, model.release.name)
         usable = SNIPPETS if model.release.manifest.encoder == ROBERTA else {"python", "r", "curl"}
-        return self._page(
+        return self.page(
             "result.html",
             urls,
             **values,
@@ -126,7 +132,7 @@ class Pages:
                 for file, checksum in model.entry.downloads.items()
             ],
         }
-        return self._page(
+        return self.page(
             "card.html",
             urls,
             models={model.entry.method: model for model in models},
@@ -139,14 +145,14 @@ class Pages:
         )
 
     def method(self, urls: Urls) -> str:
-        return self._page("method.html", urls, cell=None)
+        return self.page("method.html", urls, cell=None)
 
     def evidence(self, urls: Urls) -> str:
         release, findings = next(iter(self.findings.items()))
-        return self._page("evidence.html", urls, release=release, **page_values(findings))
+        return self.page("evidence.html", urls, release=release, **page_values(findings))
 
     def api(self, urls: Urls, schema: Mapping[str, Any]) -> str:
-        return self._page("api.html", urls, schema=schema)
+        return self.page("api.html", urls, schema=schema)
 
 
 def _variance(model: Model) -> Markup:

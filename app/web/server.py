@@ -2,13 +2,16 @@
 
 import json
 import os
+import sys
 from dataclasses import asdict
 
 import uvicorn
 
+from ..errors import InputError
 from .app import create_app
 from .front import Front
 from .settings import Settings
+from .urls import ANALYZE, Urls
 
 _HANDOVER = "FEWDIMS_WORKER_SETTINGS"
 _GRACE_SECONDS = 25  # under the 30 that most supervisors allow
@@ -19,8 +22,14 @@ def worker_app() -> Front:
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    if settings.analyze and workers > 1:
+        raise InputError("--analyze keeps its queue in one process, so leave out --workers.")
     app = create_app(settings)  # with several workers too, so that damage stops the start once
     os.environ[_HANDOVER] = json.dumps(asdict(settings))
+    if settings.analyze:
+        own = "127.0.0.1" if host in ("0.0.0.0", "::") else host
+        urls = Urls.served(settings.base_url, "", (own, port))
+        print(f"To analyze your texts, open {urls.absolute(ANALYZE)}", file=sys.stderr)
     uvicorn.run(
         app if workers == 1 else f"{__name__}:worker_app",
         factory=workers > 1,

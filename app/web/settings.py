@@ -28,6 +28,8 @@ class Settings:
     max_people: int = 50_000
     max_megabytes: int = 1000
     access_log: bool = False
+    analyze: bool = False
+    keep_minutes: float = 1440
 
     def __post_init__(self) -> None:
         for name in ("base_url", "download_url"):

@@ -1,11 +1,9 @@
 """`POST /api/v1/reduce`: receiving embeddings, and handing them to another process."""
 
 import asyncio
-import re
 import shutil
 import tempfile
 from collections.abc import AsyncIterator
-from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,19 +12,15 @@ from fastapi import FastAPI, Query, Request
 from fastapi.responses import Response, StreamingResponse
 from pydantic import Field
 from starlette.datastructures import UploadFile
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
-from starlette.types import Message
 
-from ..errors import InputError, TooLargeError
-from ..registry.catalogue import Catalogue, Choice
+from ..errors import InputError
+from ..registry.catalogue import Catalogue
 from .answers import Chosen
 from .queries import Count, Wish, choose
+from .receiving import Receiver, save
 from .settings import Settings
+from .worker import Order, fill
 
-_AT_ONCE = 16  # uploads that may be arriving or waiting
-_SILENCE_SECONDS = 30
-_WORK_SECONDS = 300
 _SUFFIXES = {
     "application/json": ".json",
     "application/x-ndjson": ".jsonl",
@@ -72,8 +66,7 @@ _BODY = {
 }
 
 
-def add_route(app: FastAPI, catalogue: Catalogue, settings: Settings) -> None:
-    places, turn = asyncio.Semaphore(_AT_ONCE), asyncio.Lock()
+def add_route(app: FastAPI, catalogue: Catalogue, receiver: Receiver, settings: Settings) -> None:
     responses: Any = {200: {"model": Reduced, "content": {"text/csv": {}}}}
     description = (
         "Embeddings in, features out. Send any embeddings file that the command line reads as the "
@@ -89,18 +82,26 @@ def add_route(app: FastAPI, catalogue: Catalogue, settings: Settings) -> None:
         openapi_extra={"requestBody": _BODY},
     )
     async def reduce(request: Request, wish: Annotated[ReduceWish, Query()]) -> Response:
-        if places.locked():
-            raise HTTPException(429, "Too many uploads at once. Try again.", {"Retry-After": "10"})
         with ExitStack() as cleanup:
             folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fewdims-")))
-            async with places:
-                upload, fields = await _receive(request, folder, settings.max_megabytes * 10**6)
+            with receiver.place():
+                with receiver.limited(request) as body:
+                    upload, fields = await _receive(body, folder)
                 query = fields | dict(request.query_params)
                 csv = _wants_csv(query.get("format", ""), request.headers.get("accept", ""))
                 counted = not (query.get("samples") or query.get("k"))
                 choice = choose(catalogue, query | ({"samples": "1"} if counted else {}))
-                async with turn:
-                    result = await _in_worker(upload, choice, counted, csv, settings)
+                source, model = receiver.source(upload, "The upload"), choice.model
+                order = Order(
+                    source,
+                    model.entry,
+                    model.basis,
+                    choice.record(),
+                    counted,
+                    csv,
+                    settings.max_people,
+                )
+                result = await receiver.apart(fill, order)
             # The open file outlives its folder, so nothing is left if the client goes away.
             file = cleanup.enter_context(tempfile.TemporaryFile())
             with result.open("rb") as written:
@@ -124,62 +125,18 @@ def _wants_csv(asked: str, accept: str) -> bool:
     return asked.lower() == "csv" if asked else accept.startswith("text/csv")
 
 
-async def _receive(request: Request, folder: Path, limit: int) -> tuple[Path, dict[str, str]]:
+async def _receive(request: Request, folder: Path) -> tuple[Path, dict[str, str]]:
     """Save the body under a name that tells its kind, and return any other form fields."""
-    too_large = TooLargeError(f"The upload is over the limit of {limit // 10**6:,} MB.")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    received = 0
-
-    async def counting() -> Message:
-        nonlocal received
-        async with asyncio.timeout(_SILENCE_SECONDS):
-            message = await request.receive()
-        received += len(message.get("body", b""))
-        if received > limit:
-            raise too_large
-        return message
-
-    body = Request(request.scope, counting)
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    try:
-        if kind != "multipart/form-data":
-            gzipped = request.headers.get("content-encoding", "").lower() == "gzip"
-            path = folder / f"upload{_SUFFIXES.get(kind, '.csv')}{'.gz' * gzipped}"
-            with path.open("wb") as file:
-                async for chunk in body.stream():
-                    file.write(chunk)
-            return path, {}
-        async with body.form(max_files=1, max_fields=10) as form:
-            if not isinstance(sent := form.get("file"), UploadFile):
-                raise InputError('Send the embeddings as a file, in the form field "file".')
-            ending = re.search(r"\.[a-z]{1,8}(\.gz)?$", (sent.filename or "").lower())
-            path = folder / f"upload{ending[0] if ending else '.csv'}"
-            with path.open("wb") as file:
-                await asyncio.to_thread(shutil.copyfileobj, sent.file, file)
-            return path, {name: text for name, text in form.items() if isinstance(text, str)}
-    except InputError:
-        raise
-    except (TimeoutError, ClientDisconnect, ValueError) as error:
-        raise HTTPException(400, "The upload stopped early, or is not a valid form.") from error
-
-
-async def _in_worker(
-    upload: Path, choice: Choice, counted: bool, csv: bool, limits: Settings
-) -> Path:
-    """Parsing in its own process keeps downloads flowing, and survives any file."""
-    from joblib.externals.loky import get_reusable_executor
-
-    from .worker import Order, fill, prepare
-
-    order = Order(
-        upload, choice.model.entry, choice.model.basis, choice.record(), counted, csv, limits
-    )
-    pool = get_reusable_executor(max_workers=1, timeout=600, initializer=prepare)
-    try:
-        result: asyncio.Future[Path] = asyncio.wrap_future(pool.submit(fill, order))
-        return await asyncio.wait_for(result, _WORK_SECONDS)
-    except (TimeoutError, BrokenExecutor, MemoryError):
-        pool.shutdown(wait=False, kill_workers=True)
-        problem = "The upload is damaged, or needs more time or memory than is allowed."
-        raise InputError(problem) from None
+    if kind != "multipart/form-data":
+        gzipped = request.headers.get("content-encoding", "").lower() == "gzip"
+        path = folder / f"upload{_SUFFIXES.get(kind, '.csv')}{'.gz' * gzipped}"
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        return path, {}
+    async with request.form(max_files=1, max_fields=10) as form:
+        if not isinstance(sent := form.get("file"), UploadFile):
+            raise InputError('Send the embeddings as a file, in the form field "file".')
+        fields = {name: text for name, text in form.items() if isinstance(text, str)}
+        return await save(sent, folder / "upload"), fields

@@ -9,11 +9,23 @@ from urllib.parse import urlencode, urlsplit
 from ..registry.release import Model
 
 _OWN_MACHINE = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?")
+_NUMERIC_HOST = re.compile(r"([0-9.]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
+ANALYZE = "analyze"
 UNKNOWN_SITE = "https://this-site.invalid"  # a mirror's script puts its real address in its place
 
 
 def permanent_path(release: str, path: str) -> str:
     return f"models/{release}/{path}"
+
+
+def is_own_host(host: str, base_url: str | None) -> bool:
+    """Whether a Host header is one that another site cannot have pointed at this machine."""
+    named = base_url and host.lower() == urlsplit(base_url).netloc.lower()
+    return bool(named or _OWN_MACHINE.fullmatch(host) or _NUMERIC_HOST.fullmatch(host))
+
+
+def is_private(path: str) -> bool:
+    return f"{path}/".startswith(f"/{ANALYZE}/")
 
 
 def _is_public(url: str) -> bool:

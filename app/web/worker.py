@@ -1,7 +1,6 @@
 """Reducing one upload, in a process apart from the server's."""
 
 import json
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,31 +11,18 @@ from ..reduction.transform import Transform
 from ..registry.manifest import Entry
 from ..registry.release import cut
 from ..rule import recommend
-from .settings import Settings
-
-_MEMORY = 8 * 2**30
-# Embeddings pack to a third or so. What unpacks a hundredfold is refused long before the limit.
-_INFLATION, _ALWAYS_ALLOWED = 100, 50 * 10**6
+from ..tables.source import Source
 
 
 @dataclass(frozen=True)
 class Order:
-    upload: Path
+    source: Source
     entry: Entry
     basis: Transform
     chosen: dict[str, Any]
     counted: bool  # whether k is still to be chosen, from the number of people
     csv: bool
-    limits: Settings
-
-
-def prepare() -> None:
-    if sys.platform == "linux":
-        import resource
-
-        ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
-        if ceiling == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, ceiling))
+    max_people: int
 
 
 def fill(order: Order) -> Path:
@@ -46,18 +32,15 @@ def fill(order: Order) -> Path:
     from ..tables.embeddings import Embeddings
     from ..tables.output import as_frame, write_csv
     from ..tables.people import open_embeddings
-    from ..tables.source import Source
 
-    unpacked = _ALWAYS_ALLOWED + _INFLATION * order.upload.stat().st_size
-    limit = min(order.limits.max_megabytes * 10**6, unpacked)
-    source = Source(order.upload, label="The upload", max_bytes=limit)
+    source = order.source
 
     def limited() -> Iterator[Embeddings]:
         count = 0
         for block in open_embeddings(source):
-            if (count := count + len(block.ids)) > order.limits.max_people:
+            if (count := count + len(block.ids)) > order.max_people:
                 raise TooLargeError(
-                    f"The upload has over {order.limits.max_people:,} people, which is the limit."
+                    f"The upload has over {order.max_people:,} people, which is the limit."
                 )
             yield block
 
@@ -69,7 +52,7 @@ def fill(order: Order) -> Path:
         }
     reduction = cut(order.entry.method, order.basis, chosen["k"])
     features = reduction.transform(people.vectors, name=str(source))
-    result = order.upload.with_name("result")
+    result = source.path.with_name("result")
     if order.csv:
         write_csv(as_frame(people.ids, features, "f"), result)
         return result

@@ -140,3 +140,11 @@ def test_too_few_different_people(tmp_path, cli, save, people):
     assert "rank is 6" in cli("fit", few, *own, "--method", "fa", "--k", 9, status=2)
     options = [*outcomes, "--domain", "personality", "-o", tmp_path]
     assert "the same embedding" in cli("evaluate", same, *options, status=2)
+
+
+def test_row_numbers_never_become_ids(tmp_path, cli, text_extra):
+    (tmp_path / "t.csv").write_text("text\n" + "".join(f"Day {n}.\n" for n in range(30)))
+    (tmp_path / "o.csv").write_text("id,y\n" + "".join(f"{30 - n},{n}\n" for n in range(30)))
+    cli("embed", tmp_path / "t.csv", "-o", tmp_path / "e.csv")
+    rest = ["--outcomes", tmp_path / "o.csv", "--domain", "personality", "-o", tmp_path / "r"]
+    assert "have none to match" in cli("evaluate", tmp_path / "e.csv", *rest, status=2)

@@ -35,19 +35,3 @@ def fidelity():
         return (a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)
 
     return cosines
-
-
-@pytest.fixture(scope="session")
-def tiny(tmp_path_factory, text_extra):
-    """A local encoder with random weights and 32 dimensions."""
-    import torch
-    import transformers
-
-    folder = tmp_path_factory.mktemp("tiny")
-    tokenizer = transformers.AutoTokenizer.from_pretrained("FacebookAI/roberta-base")
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 66}
-    config = transformers.RobertaConfig(num_hidden_layers=2, num_attention_heads=2, **sizes)
-    torch.manual_seed(0)
-    transformers.RobertaModel(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return str(folder)

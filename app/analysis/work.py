@@ -1,0 +1,62 @@
+"""One job, in its own process. It reads an order, and prints what happens as lines of JSON."""
+
+import json
+import os
+import pickle
+import sys
+import zipfile
+from dataclasses import replace
+from functools import partial
+from threading import Thread
+from typing import Any
+
+from ..errors import InputError, MissingExtraError
+from ..jobs.evaluating import Design, evaluate_file
+from ..jobs.features import reduce_file
+from ..jobs.inputs import Options
+from ..registry.catalogue import Catalogue
+from ..reports.methods import methods_paragraph
+from .order import TEXT, Order
+from .preview import for_the_page
+
+
+def _tell(**news: Any) -> None:
+    print(json.dumps(news), flush=True)
+
+
+def run(order: Order, labelled: int) -> None:
+    assert order.wanted
+    source, catalogue, wanted = order.people.read_for(TEXT), Catalogue(order.models), order.wanted
+    options = Options(
+        cache=order.uploads, progress=lambda stage, share: _tell(stage=stage, share=share)
+    )
+    order.results.mkdir()
+    sized = wanted if wanted.k or wanted.samples else replace(wanted, samples=labelled)
+    features = order.results / "features.csv"
+    record = reduce_file(source, features, catalogue, sized, options, lambda _: None)
+    methods, scores = methods_paragraph(record, [record["model"]]), list[str]()
+    if labels := order.labels():
+        evaluate = partial(evaluate_file, source, labels, Design(), order.results)
+        scores, methods = evaluate(catalogue, wanted, options, lambda _: None)
+    (order.results / "methods.txt").write_text(methods + "\n", "utf-8")
+    files = sorted(order.results.iterdir())
+    with zipfile.ZipFile(order.results / "fewdims.zip", "w") as archive:
+        for file in files:
+            archive.write(file, file.name)
+    _tell(scores=scores, methods=methods, reason=record["model"]["reason"])
+
+
+def _stop_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    given = pickle.load(sys.stdin.buffer)  # from the server's own pipe, and never from an upload
+    Thread(target=_stop_with_the_server, daemon=True).start()
+    try:
+        run(*given)
+    except (InputError, MissingExtraError, OSError) as error:
+        _tell(problem=for_the_page(str(error)))
+    except Exception as error:  # its message could quote a text
+        _tell(problem=f"fewdims failed with a {type(error).__name__}. Please report this.")

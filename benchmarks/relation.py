@@ -1,0 +1,33 @@
+"""The four Relation Networks on HuffPost, 5-way 2-shot, with the file's own split of classes."""
+
+import argparse
+import time
+from pathlib import Path
+
+from measuring import header, row, seconds
+
+from fewdims.embedding.hub import resolve
+from fewdims.fewshot import BERT, NETWORKS
+from fewdims.fewshot.relation import Reader
+from fewdims.fewshot.training import accuracy, train
+from fewdims.jobs.training import Plan, split_classes
+from fewdims.tables.examples import read_examples
+from fewdims.tables.source import Source
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds fewshot/")
+    source = Source(parser.parse_args().data / "fewshot/huffpost/texts.csv.gz")
+    examples = read_examples(source)
+    training, validation, test = split_classes(examples, Plan(), source, print)
+    reader = Reader(resolve(BERT, -1), examples.texts)
+    print(f"The frozen token states took {seconds(lambda: reader.freeze(False)):.0f} s.")
+    header(["Network", "Parameters", "Episodes", "Training", "Validation", "Test"])
+    for kind, count in NETWORKS.items():
+        start = time.perf_counter()
+        network = train(kind, reader, training, validation, count)
+        elapsed = time.perf_counter() - start
+        scores = [accuracy(network, reader, part) for part in (validation, test)]
+        parameters = sum(weight.numel() for weight in network.parameters())
+        cells = [f"{mean:.1%} ± {100 * reach:.1f}" for mean, reach in scores]
+        row(f"`{kind}`", f"{parameters:,}", f"{count:,}", f"{elapsed:.0f} s", *cells)
