@@ -1,9 +1,9 @@
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import polars as pl
 import pytest
 
 from fewdims.cli.parser import build_parser
@@ -44,11 +44,8 @@ def test_the_rule_and_the_evidence_are_current():
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
 def test_examples_run(tmp_path, site, save, people, text_extra, language, code):
-    ids = [f"p{i}" for i in range(30)]
-    table = pl.DataFrame({"id": ids, "text": [f"Day {i}." for i in range(30)], "y": range(30)})
-    table.drop("y").write_csv(tmp_path / "messages.csv")
-    table.drop("text").write_csv(tmp_path / "outcomes.csv")
     save(tmp_path / "embeddings.csv", people(3))
+    shutil.copytree(ROOT / "app/example", tmp_path / "app/example")
     code = code.replace("http://127.0.0.1:8000", site.url)
     code = re.sub("(?m)^fewdims", f"'{sys.executable}' -m fewdims", code)
     program = ["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]

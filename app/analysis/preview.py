@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from ..errors import InputError, MissingExtraError, TooLargeError, require_extra
-from ..tables.source import NO_ID, Source
 from .order import CLASSES, ID, SCORE, TEXT, Order, Upload
 
 if TYPE_CHECKING:
@@ -14,10 +13,10 @@ if TYPE_CHECKING:
     from ..tables.messages import Messages
 
 MAX_COLUMNS = 2000
-_ROWS, _CHARACTERS = 3, 90
+_ROWS, _GUESS_ROWS, _CHARACTERS = 3, 500, 120
 # The readers' messages name options of the command line. These take their place.
 _ADVICE = {
-    "--text-column": "Mark the columns of texts below.",
+    "--text-column": "Check which are marked as texts below.",
     "--id-column": "Mark the column that names the people below, or none if each row is a person.",
     "--sheet": "Choose the sheet below.",
     "--encoding": "Choose the encoding below, or save the file as CSV UTF-8.",
@@ -54,11 +53,12 @@ def for_the_page(message: str) -> str:
     return " ".join([re.sub(";$", ".", " ".join(kept)), *advice]).strip()
 
 
-def _glance(upload: Upload) -> Glance:
+def _glance(upload: Upload, texts: bool) -> Glance:
     """Whatever can be shown. Reading the file in full then reports what is wrong with it."""
     from ..tables import names
     from ..tables.cells import as_text, is_plain
     from ..tables.embeddings import holds_embeddings
+    from ..tables.messages import is_prose
     from ..tables.readers import sheet_names, suffix
     from ..tables.table import EMPTY, open_table
 
@@ -71,10 +71,17 @@ def _glance(upload: Upload) -> Glance:
         hidden = {name for family in names.dimension_sets(table.columns) for _, name in family}
         if (block := next(table.blocks, None)) is None or names.is_long_table(table.columns):
             return glance
-        first = block.filter(~block[EMPTY]).head(_ROWS)
+        block, likely = block.filter(~block[EMPTY]).head(_GUESS_ROWS), {}
         for name in [name for name in table.columns if name not in hidden][:MAX_COLUMNS]:
-            cells = as_text(first[name], upload.source) if is_plain(first[name]) else ["…"]
-            glance.columns[name] = [c[:_CHARACTERS] + "…" * (len(c) > _CHARACTERS) for c in cells]
+            glance.columns[name] = ["…"]
+            if is_plain(block[name]):
+                cells = as_text(block[name], upload.source)
+                filled = cells.filter(cells != "")
+                glance.columns[name] = [cell[:_CHARACTERS] for cell in filled[:_ROWS]]
+                likely |= {name: TEXT} if texts and is_prose(filled) else {}
+        ids = sorted(filter(names.is_id, glance.columns), key=names.id_rank)
+        if upload.roles is None:  # a suggestion, which stands only where the readers are in doubt
+            glance.roles = likely | dict.fromkeys(ids[:1], ID)
     return glance
 
 
@@ -91,22 +98,16 @@ def _read(order: Order, preview: Preview) -> None:
     upload, glance = order.people, preview.people
     if upload.roles is not None and not glance.embeddings and not upload.having(TEXT):
         raise upload.source.error("mark at least one of its columns as texts.")
-    source: Source = upload.read_for(TEXT)
-    try:
-        people = read_people(source)
-    except InputError:
-        with suppress(InputError):  # the texts may be plain to see, though the ids are not
-            glance.roles = glance.roles or _roles(read_people(replace(source, id_column=NO_ID)))
-        raise
+    people = read_people(source := upload.read_for(TEXT))
     if len(people.ids) > order.max_people:
         raise TooLargeError(f"{source} has over {order.max_people:,} people, which is the limit.")
-    glance.roles = glance.roles or _roles(people)
+    glance.roles = upload.roles or _roles(people)
     describe(people, source, preview.notes.append)
     preview.labelled = sum(people.usable)
     if labels := replace(order, people=replace(upload, roles=glance.roles)).labels():
         read = labels.read(people, preview.notes.append)
         preview.labelled = max(outcome.people for outcome in read.outcomes)
-        if preview.outcomes and not preview.outcomes.roles:
+        if preview.outcomes and order.outcomes and order.outcomes.roles is None:
             preview.outcomes.roles = {
                 o.name: CLASSES if o.classes else SCORE for o in read.outcomes
             }
@@ -116,7 +117,9 @@ def _read(order: Order, preview: Preview) -> None:
 
 
 def look(order: Order) -> Preview:
-    preview = Preview(_glance(order.people), _glance(order.outcomes) if order.outcomes else None)
+    preview = Preview(
+        _glance(order.people, True), _glance(order.outcomes, False) if order.outcomes else None
+    )
     try:
         _read(order, preview)
     except TooLargeError:

@@ -11,7 +11,7 @@ from ..errors import InputError, require_extra
 
 require_extra("dask")
 
-from distributed import Client, KilledWorker  # noqa: E402
+from distributed import CancelledError, Client, KilledWorker  # noqa: E402
 
 from . import engines  # noqa: E402
 from .encoder import Encoder  # noqa: E402
@@ -47,7 +47,7 @@ class Cluster:
                 yield client
         except InputError:
             raise
-        except (OSError, ValueError, KilledWorker) as error:
+        except (OSError, ValueError, KilledWorker, CancelledError) as error:
             raise InputError(
                 f"The Dask cluster at {self._address} failed: {error}. Finished work is cached."
             ) from error
@@ -56,12 +56,8 @@ class Cluster:
         with self._connect() as client:
             self.workers = max(len(client.nthreads()), 1)
             tasks = [
-                client.submit(_sums, _Opaque(batch), self._encoder, self.arithmetic, pure=False)
+                client.submit(_sums, batch, self._encoder, self.arithmetic, pure=False)
                 for batch in batches(pieces, _TASK_TOKENS)
             ]
             for task in tasks:
-                yield task.result()
-
-
-class _Opaque(list[Piece]):
-    """Dask searches plain lists for futures, token by token."""
+                yield task.result(_WAIT_SECONDS)  # with no worker left, Dask would wait for ever

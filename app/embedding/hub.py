@@ -4,21 +4,29 @@ import hashlib
 from dataclasses import replace
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
 from safetensors import safe_open
 
 from ..errors import InputError
 from .encoder import ROBERTA, Encoder
 from .fingerprint import Fingerprint
 
+FAILURES = (OSError, ValueError, HTTPError)
+OFFLINE = "If it is already downloaded and the network is blocked, set HF_HUB_OFFLINE=1."
+
 
 def hub_file(name: str, revision: str | None, filename: str) -> Path:
     try:
-        return Path(hf_hub_download(name, filename, revision=revision))
-    except (OSError, ValueError) as error:
+        # A download reports to the hub even when the file is cached.
+        kept = revision and try_to_load_from_cache(name, filename, revision=revision)
+        return Path(
+            kept if isinstance(kept, str) else hf_hub_download(name, filename, revision=revision)
+        )
+    except FAILURES as error:
         raise InputError(
             f"Could not get {filename} of the encoder '{name}'. It must be a local folder or a "
-            f"model on Hugging Face, whose first use needs a network connection. ({error})"
+            f"model on Hugging Face, whose first use needs a network. {OFFLINE} ({error})"
         ) from error
 
 

@@ -1,5 +1,6 @@
 """The plain path: any Hugging Face encoder in floating point, on the best device present."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -11,18 +12,23 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from .encoder import Encoder
+from .hub import FAILURES, OFFLINE
 from .pieces import MAX_POSITIONS, Piece, batches
 
 
 def load(kind: Any, encoder: Encoder, **options: Any) -> Any:
     transformers.logging.set_verbosity_error()  # it lists the unused language-model head
     transformers.logging.disable_progress_bar()
+    # For a model without safetensors, it would ask the hub to open a pull request that adds them.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     try:
         return kind.from_pretrained(
             encoder.name, revision=encoder.revision, trust_remote_code=False, **options
         )
-    except (OSError, ValueError) as error:
-        raise InputError(f"Could not load the encoder '{encoder.name}': {error}") from error
+    except FAILURES as error:
+        raise InputError(
+            f"Could not load the encoder '{encoder.name}'. {OFFLINE} ({error})"
+        ) from error
 
 
 def configuration(encoder: Encoder) -> Any:

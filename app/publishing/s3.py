@@ -76,14 +76,19 @@ class Bucket:
         # With IfNoneMatch the store itself refuses, even if two publishers race.
         options |= {"IfNoneMatch": "*"} if permanent else {"CacheControl": "no-cache"}
         with self._errors(self.where(release, path)):
-            self._client.put_object(
-                Bucket=self._name,
-                Key=self._key(release, path),
-                Body=content,
-                ChecksumSHA256=base64.b64encode(bytes.fromhex(checksum.sha256)).decode(),
-                Metadata={"sha256": checksum.sha256},
-                **options,
-            )
+            try:
+                self._client.put_object(
+                    Bucket=self._name,
+                    Key=self._key(release, path),
+                    Body=content,
+                    ChecksumSHA256=base64.b64encode(bytes.fromhex(checksum.sha256)).decode(),
+                    Metadata={"sha256": checksum.sha256},
+                    **options,
+                )
+            except ClientError:
+                # A retry, or another publisher, may have put the same bytes there first.
+                if self.read(release, path) != content:
+                    raise
 
 
 def watch(catalogue: Catalogue) -> Callable[[], bool]:

@@ -78,7 +78,7 @@ def _texts(column: pl.Series, source: Source) -> list[list[str]]:
     return [[message] for message in as_text(column, source)]
 
 
-def _is_prose(cells: pl.Series) -> bool:
+def is_prose(cells: pl.Series) -> bool:
     """Mostly different answers of several words, unlike codes or the labels of a scale."""
     unspaced = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{5}"
     long = cells.str.contains(rf"\S\s+\S+\s+\S|{unspaced}")
@@ -94,7 +94,7 @@ def _text_columns(table: Table, frame: pl.DataFrame) -> tuple[list[str], list[st
             flat = column.explode() if column.dtype.is_nested() else column
             text = flat.cast(pl.String).str.strip_chars()
             cells[column.name] = text.filter(~text.str.to_lowercase().is_in(MISSING))
-    prose = [column for column, filled in cells.items() if _is_prose(filled)]
+    prose = [column for column, filled in cells.items() if is_prose(filled)]
     plainly = [
         column
         for column, filled in cells.items()

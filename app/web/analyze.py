@@ -171,7 +171,7 @@ class Analyze:
             values["sizes"] = {
                 file.name: file.stat().st_size for file in job.order.results.iterdir()
             }
-            values["until"] = time.strftime("%H:%M %Z on %d %B", time.localtime(job.expires))
+            values["until"] = time.strftime("%H:%M %Z on %Y-%m-%d", time.localtime(job.expires))
         values["status"] = await self._status(token)
         name = job.state if job.state in ("preview", "done") else "working"
         return HTMLResponse(self._page(request, name, **values))

@@ -171,7 +171,8 @@ def _add_pages(app: FastAPI, pages: Pages) -> None:
 
 def _add_errors(app: FastAPI, pages: Pages, analyze: Analyze | None) -> None:
     def refuse(request: Request, status: int, detail: str, headers: Any = None) -> Response:
-        path = request.scope["path"]
+        # A cache must not keep a 404 for a release that is yet to come, or give HTML to a program.
+        path, headers = request.scope["path"], {**(headers or {}), "Cache-Control": "no-store"}
         browser = "text/html" in request.headers.get("accept", "") and not path.startswith("/api/")
         if browser and analyze and is_private(path):
             return HTMLResponse(analyze.form(request, detail), status, headers)

@@ -25,6 +25,7 @@ _SECURITY = {
     b"x-content-type-options": b"nosniff",
     b"x-frame-options": b"DENY",
     b"referrer-policy": b"no-referrer",
+    b"cache-control": b"no-cache",  # pages and answers move on to each new release
 }
 _OPEN = _SECURITY | {b"access-control-allow-origin": b"*"}
 _PRIVATE = _SECURITY | {
@@ -72,7 +73,7 @@ class Front:
 
         async def secured(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *extra.items()]
+                message["headers"] = list((extra | dict(message["headers"])).items())
             await send(message)
 
         app = self._app

@@ -22,6 +22,8 @@ def test_headers(site, whole):
     assert whole.headers["etag"] == f'"{digest.hexdigest()}"'
     assert whole.headers["repr-digest"] == f"sha-256=:{base64.b64encode(digest.digest()).decode()}:"
     assert "immutable" in whole.headers["cache-control"]
+    assert site.get("/models/v9/SHA256SUMS").headers["cache-control"] == "no-store"
+    assert site.get("/api/v1/models").headers["cache-control"] == "no-cache"
     assert whole.headers["access-control-allow-origin"] == "*"
     head = site.head(URL)
     assert (head.content, head.headers["content-length"]) == (b"", str(len(whole.content)))
