@@ -71,7 +71,7 @@ def _glance(upload: Upload, texts: bool) -> Glance:
         hidden = {name for family in names.dimension_sets(table.columns) for _, name in family}
         if (block := next(table.blocks, None)) is None or names.is_long_table(table.columns):
             return glance
-        block, likely = block.filter(~block[EMPTY]).head(_GUESS_ROWS), {}
+        block, likely = block.filter(~block[EMPTY]).head(_GUESS_ROWS), dict[str, str]()
         for name in [name for name in table.columns if name not in hidden][:MAX_COLUMNS]:
             glance.columns[name] = ["…"]
             if is_plain(block[name]):
