@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 import polars as pl
-from measuring import FEWDIMS, command, header, row
+from measuring import FEWDIMS, command, five_a_class, header, row
 
 from fewdims.fewshot.prototypes import ENCODER
 
@@ -45,8 +45,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fewshot/")
     frame = pl.read_csv(parser.parse_args().data / "fewshot/banking77/texts.csv.gz")
-    shuffled = frame.filter(split="train").sample(fraction=1, shuffle=True, seed=0)
-    examples = shuffled.group_by("label", maintain_order=True).head(5).select("text", "label")
+    examples = five_a_class(frame, 0).select("text", "label")
     test = frame.filter(split="test")
     header(["Method", "Accuracy", "Seconds"])
     with tempfile.TemporaryDirectory() as name:

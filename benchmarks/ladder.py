@@ -21,7 +21,12 @@ TASKS = {
 
 def compare(data, output, corpus, outcome, domain):
     folder, output = data / "labelled" / corpus, output / corpus
-    files = [folder / "messages.csv.gz", "--outcomes", folder / "outcomes.csv", "-o", output]
+    scores = pl.read_csv(folder / "outcomes.csv", columns=["user_id", outcome])
+    if outcome == "stress":  # a few posts were judged partly stressed; the rest make two classes
+        scores = scores.filter(pl.col(outcome).is_in([0.0, 1.0]))
+    output.mkdir(parents=True, exist_ok=True)
+    scores.write_csv(output / "outcomes.csv")
+    files = [folder / "messages.csv.gz", "--outcomes", output / "outcomes.csv", "-o", output]
     options = ["--outcome", outcome, "--domain", domain, "--compare"]
     subprocess.run([FEWDIMS, "evaluate", *files, *options], check=True)
     return [Standing(**found) for found in pl.read_csv(output / "comparison.csv").to_dicts()]

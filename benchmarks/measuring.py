@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from fewdims.embedding.people import Embedding
 from fewdims.tables.messages import Messages, read_messages
@@ -58,3 +59,8 @@ def header(cells: Sequence[str]) -> None:
     print()
     row(*cells)
     row(*["---"] * len(cells))
+
+
+def five_a_class(frame: pl.DataFrame, seed: int) -> pl.DataFrame:
+    shuffled = frame.filter(split="train").sample(fraction=1, shuffle=True, seed=seed)
+    return shuffled.group_by("label", maintain_order=True).head(5)

@@ -19,9 +19,9 @@ from pathlib import Path
 
 import httpx
 from fastapi import FastAPI, Response
+from measuring import FEWDIMS, header
 from starlette.staticfiles import StaticFiles
 
-FEWDIMS = str(Path(sys.executable).with_name("fewdims"))
 NGINX = """daemon off; worker_processes 1; pid {0}/pid; error_log {0}/errors; events {{}}
 http {{ access_log off; sendfile on; keepalive_requests 1000000;
   server {{ listen 127.0.0.1:{1}; root {0}; }} }}"""
@@ -86,7 +86,7 @@ def rates(stack, ours, folder):
     (folder / "varied.lua").write_text(VARIED)
     paths = {f"k = {k}": f"/models/v1/personality/pca-{k}.npy" for k in (16, 64, 768)}
     paths |= {"recommend": "/api/v1/recommend", "result page": "/"}
-    print("| Requests a second | fewdims | Peer | Ratio | nginx |\n|" + " --- |" * 5)
+    header(["Requests a second", "fewdims", "Peer", "Ratio", "nginx"])
     for number, (label, path) in enumerate(paths.items()):
         download = path.startswith("/models")
         url = ours + path + ("" if download else "?domain=personality&samples=")

@@ -31,8 +31,11 @@ def test_every_command_and_option_is_documented():
 
 def test_links_between_pages():
     for path, text in PAGES.items():
-        for link in re.findall(r"\]\((?!http)([^)#]+)", text):
-            assert (path.parent / link).exists(), link
+        for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = path.parent / link if link else path
+            assert target.exists(), link
+            titles = re.findall("(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w-]", "", t.lower().replace(" ", "-")) for t in titles]
 
 
 def test_the_rule_and_the_evidence_are_current():

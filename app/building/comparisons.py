@@ -1,7 +1,6 @@
 """The paper's comparisons: reduction methods, how much people wrote, and encoders."""
 
 from collections import defaultdict
-from collections.abc import Callable
 
 import numpy as np
 
@@ -10,6 +9,8 @@ from ..evaluation.learner import Features, cohorts
 from ..evaluation.protocol import grid
 from ..evaluation.suite import draws, suite_scores
 from ..evaluation.summaries import FULL, over_domains
+from ..fewshot import BERT
+from ..progress import Say
 from ..reduction.methods import METHODS
 from ..reduction.pca import fit_pca
 from ..reduction.transform import Transform
@@ -22,7 +23,7 @@ _K = 64
 _NAMES = {"nmf": "NMF", "fa": "factor analysis", "autoencoder": "autoencoder"}
 _ENCODERS = {
     "RoBERTa": None,
-    "BERT": "google-bert/bert-base-uncased",
+    "BERT": BERT,
     "GPT-2": "openai-community/gpt2",
 }
 _SUBSET = ("labelled/blog", "labelled/kjell_dep_wor", "labelled/youtube")
@@ -48,7 +49,7 @@ class _Tally:
         return Comparison(title=title, method=method, rows=rows)
 
 
-def compare(corpora: Corpora, say: Callable[[str], object]) -> dict[str, Comparison]:
+def compare(corpora: Corpora, say: Say) -> dict[str, Comparison]:
     fitted: dict[str, dict[str, Transform]] = {}
     for domain in TABLE:
         say(f"{domain}: fitting each method")

@@ -1,6 +1,6 @@
 """Running the task suite on a release."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -9,6 +9,7 @@ from ..evaluation.learner import Features, cohorts
 from ..evaluation.protocol import learning_curves, sufficient_k
 from ..evaluation.suite import suite_scores
 from ..evaluation.summaries import FULL
+from ..progress import Say
 from ..reduction.rotation import turned
 from ..reduction.transform import Reduction
 from ..registry.catalogue import Catalogue
@@ -21,7 +22,7 @@ from .guiding import Guiding
 _MULTIPLES = (400, 800)  # two and four times a row of the table, to count the people saved
 
 
-def measure(corpora: Corpora, catalogue: Catalogue, say: Callable[[str], object]) -> Evidence:
+def measure(corpora: Corpora, catalogue: Catalogue, say: Say) -> Evidence:
     guiding = Guiding(corpora)
     tasks: list[Task] = []
     fit = cache(guiding.fit)

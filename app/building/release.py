@@ -1,12 +1,12 @@
 """Fitting every model of a release."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from ..embedding.hub import roberta_fingerprint
 from ..errors import InputError
+from ..progress import Say
 from ..reduction.pca import fit_pca
 from ..registry.writing import Fitted, write_release
 from ..rule import TABLE
@@ -14,7 +14,7 @@ from .corpora import Corpora
 from .guiding import Guiding
 
 
-def build_release(corpora: Corpora, folder: Path, say: Callable[[str], object]) -> None:
+def build_release(corpora: Corpora, folder: Path, say: Say) -> None:
     if folder.exists():
         raise InputError(f"{folder} exists, and a release is never replaced. Name another.")
     guiding, models = Guiding(corpora), []

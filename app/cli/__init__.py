@@ -20,5 +20,5 @@ def main(argv: Sequence[str] | None = None) -> None:
         print(f"fewdims: {error}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
-        print("\nfewdims: stopped. Run the same command to carry on.", file=sys.stderr)
+        print("\nfewdims: stopped. The same command will reuse what is cached.", file=sys.stderr)
         sys.exit(130)

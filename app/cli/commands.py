@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -110,10 +111,10 @@ def evaluate(given: Namespace) -> None:
     from ..jobs.evaluating import Design, evaluate_file
     from ..ladder.comparing import Comparison
 
-    comparison = None
-    if given.compare is not None:
-        rungs = tuple(given.compare or RUNGS)
-        comparison = Comparison(rungs, given.compare_draws, given.vectors, given.compare_encoder)
+    options = {name: getattr(given, f"compare_{name}") for name in ("draws", "vectors", "encoder")}
+    options = {name: value for name, value in options.items() if value}
+    asked = given.compare is not None or options
+    comparison = Comparison(tuple(given.compare or RUNGS), **options) if asked else None
     evaluate_file(
         _source(given),
         _labels(given, given.outcomes),
@@ -141,6 +142,8 @@ def classify(given: Namespace) -> None:
     from ..jobs.classifying import Coding, classify_file
 
     labelled = _source(given, given.examples)
+    columns, sheet = tuple(given.examples_text_column), given.examples_sheet
+    labelled = replace(labelled, columns=columns or labelled.columns, sheet=sheet or labelled.sheet)
     coding = Coding(labelled, given.label_column, not given.no_names, given.relation)
     classify_file(_source(given), coding, given.output, _options(given), _say(given))
 
@@ -150,7 +153,7 @@ def train(given: Namespace) -> None:
     from ..jobs.inputs import Options
     from ..jobs.training import Plan, train_file
 
-    plan = Plan(**{name: getattr(given, name) for name in Plan.__annotations__})
+    plan = Plan(**{name: value for name in Plan.__annotations__ if (value := getattr(given, name))})
     options = Options(given.encoder, progress=not given.quiet)
     train_file(_source(given), given.label_column, plan, given.output, options, _say(given))
 

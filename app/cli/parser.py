@@ -71,7 +71,7 @@ def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> 
     _files(parser, what, output, ids)
     add = parser.add_argument_group("embedding").add_argument
     add("--encoder", help="a Hugging Face encoder or a local folder, in place of the default")
-    add("--layer", type=int, help="the hidden state to take (default: the second-to-last)")
+    add("--layer", type=int, help="the hidden state to take (usually the second-to-last)")
     add("--precision", choices=PRECISIONS, default="fast", help="exact is plain float32")
     add("--scheduler", metavar="ADDRESS", help="embed on this Dask cluster")
     add("--no-cache", action="store_true", help="keep no vectors on disk, so a stop loses the work")
@@ -149,9 +149,9 @@ def build_parser() -> ArgumentParser:
         metavar="RUNG",
         help=f"also try these ways to learn (default: all): {', '.join(RUNGS)}",
     )
-    add("--compare-draws", type=_between(1, 10), default=4, help="samples of 50 (default 4)")
+    add("--compare-draws", type=_between(1, 10), help="samples of 50 (default 4)")
     add("--compare-encoder", help="a BERT-like encoder for the rungs that train one")
-    add("--vectors", type=Path, help="word2vec vectors, in place of training them on the texts")
+    add("--vectors", type=Path, dest="compare_vectors", metavar="FILE", help="for word2vec")
 
     fit = command("fit", commands.fit)
     _input(fit, _PEOPLE, "a model folder; each fit adds a release to it")
@@ -175,6 +175,8 @@ def build_parser() -> ArgumentParser:
     add = classify.add_argument
     add("--examples", type=Path, required=True, help="a file with a text and a label on each row")
     add("--label-column", help="its column of labels")
+    add("--examples-text-column", action="append", default=[], help="its texts, if named otherwise")
+    add("--examples-sheet", help="its Excel sheet, if named otherwise")
     add("--no-names", action="store_true", help="do not use the labels' own words as examples")
     add("--relation", type=Path, metavar="FILE", help="use this network from fewdims train")
 
@@ -182,12 +184,12 @@ def build_parser() -> ArgumentParser:
     _files(train, "a file with a text and a label on each row", "a .safetensors file", ids=False)
     add = train.add_argument
     add("--label-column", help="its column of labels")
-    add("--network", choices=NETWORKS, default="pooled", help="how BERT is read (default pooled)")
+    add("--network", choices=NETWORKS, help="how BERT is read (default pooled)")
     add("--shares", help="of the classes, to train, validate and test on (default 50/20/30)")
-    add("--ways", type=_between(2, 100), default=5, help="classes in an episode (default 5)")
-    add("--shots", type=_between(1, 100), default=2, help="examples of each (default 2)")
+    add("--ways", type=_between(2, 100), help="classes in an episode (default 5)")
+    add("--shots", type=_between(1, 100), help="examples of each (default 2)")
     add("--episodes", type=_between(1, 10**6), help="how many to train on")
-    add("--seed", type=_between(0, 2**32 - 1), default=0, help="of the split and the training")
+    add("--seed", type=_between(0, 2**32 - 1), help="of the split and the training")
     add("--encoder", help=f"a BERT-like encoder or a local folder (default {BERT})")
 
     importing = command("import", commands.import_)

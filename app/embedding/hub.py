@@ -6,13 +6,13 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from ..errors import InputError
 from .encoder import ROBERTA, Encoder
 from .fingerprint import Fingerprint
 
-FAILURES = (OSError, ValueError, HTTPError)
+FAILURES = (OSError, ValueError, HTTPError, SafetensorError)
 OFFLINE = "If it is already downloaded and the network is blocked, set HF_HUB_OFFLINE=1."
 
 

@@ -39,7 +39,7 @@ def mean_and_max(texts: Sequence[Tensor]) -> Tensor:
     return torch.stack([torch.cat([states.mean(0), states.amax(0)]) for states in texts])
 
 
-def _passes(lengths: Sequence[int]) -> list[list[int]]:
+def by_length(lengths: Sequence[int]) -> list[list[int]]:
     """Rows of like length go together, so that little work is spent on padding."""
     passes: list[list[int]] = []
     padding = 0
@@ -78,7 +78,7 @@ class Stack(nn.Module):  # type: ignore[misc]
         table = self.embeddings.word_embeddings.weight
         if table.grad is None and table.requires_grad and torch.is_grad_enabled():
             table.grad = torch.zeros_like(table)
-        return nn.functional.embedding(ids.to(device()), table, sparse=True)
+        return nn.functional.embedding(ids.to(device()), table, sparse=device() == "cpu")
 
     def forward(self, rows: Sequence[Tensor], stop: int | None = None) -> list[Tensor]:
         """Each row's states after `stop` layers, from its ids or from the states below them."""
@@ -86,7 +86,7 @@ class Stack(nn.Module):  # type: ignore[misc]
         first = not rows[0].is_floating_point()
         rows = self._words(torch.cat(rows)).split(lengths) if first else rows
         with rounding():
-            for chosen in _passes(lengths):
+            for chosen in by_length(lengths):
                 states = nn.utils.rnn.pad_sequence([rows[row] for row in chosen], batch_first=True)
                 own = [lengths[row] for row in chosen]
                 seen = (torch.arange(own[0]) < torch.tensor(own)[:, None]).to(device())

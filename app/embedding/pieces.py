@@ -30,6 +30,10 @@ class Piece:
     def tokens(self) -> int:
         return len(self.ids[self.text])
 
+    def start(self, tokens: int) -> "Piece":
+        stop = min(self.text.start + tokens, self.text.stop)
+        return Piece(self.ids[:stop] + self.ids[self.text.stop :], slice(self.text.start, stop))
+
 
 class Splitter:
     def __init__(self, encoder: Encoder) -> None:

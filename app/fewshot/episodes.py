@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..evaluation.learner import Rows
 
 PARTS = ("train", "validation", "test")
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

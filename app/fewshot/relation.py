@@ -14,6 +14,7 @@ from ..embedding.engines import device
 from ..embedding.layers import (
     FrozenStates,
     Stack,
+    by_length,
     mean_and_max,
     split_texts,
     token_ids,
@@ -24,7 +25,8 @@ from .estimate import leave_one_out
 
 _RECURRENT = {"bilstm": nn.LSTM, "bigru": nn.GRU}
 _MEMORY, _HIDDEN, _SHARPNESS = 128, 64, 5.0
-_BLOCK_TEXTS, _BLOCK_PAIRS = 256, 4096
+_BLOCK_TOKENS, _BLOCK_PAIRS = 8192, 4096
+_TUNING_TOKENS = 128  # of each text; an episode's gradients take about 0.6 MB a token
 
 
 class Reader:
@@ -43,6 +45,9 @@ class Reader:
             self._frozen = FrozenStates(self.stack, pieces, None, progress)
 
     def states(self, texts: Sequence[int], tuned: Stack | None) -> list[Tensor]:
+        if tuned and tuned.training:
+            starts = [self.pieces[text][0].start(_TUNING_TOKENS) for text in texts]
+            return [own[p.text] for p, own in zip(starts, tuned(token_ids(starts)), strict=True)]
         if self._frozen and not tuned:
             numbers = (n for text in texts for n in range(self._first[text], self._first[text + 1]))
             rows = map(self._frozen.__getitem__, numbers)
@@ -75,9 +80,10 @@ class RelationNetwork(nn.Module):  # type: ignore[misc]
     def embed(self, reader: Reader, texts: Sequence[int]) -> Tensor:
         states = reader.states(texts, self.tuned)
         if self.recurrent:
-            packed = nn.utils.rnn.pack_sequence(states, enforce_sorted=False)
-            read, _ = nn.utils.rnn.pad_packed_sequence(self.recurrent(packed)[0], batch_first=True)
-            states = [torch.cat([s, r[: len(s)]], 1) for s, r in zip(states, read, strict=True)]
+            for rows in by_length(list(map(len, states))):
+                read, _ = self.recurrent(nn.utils.rnn.pack_sequence([states[row] for row in rows]))
+                for row, own in zip(rows, nn.utils.rnn.unpack_sequence(read), strict=True):
+                    states[row] = torch.cat([states[row], own], 1)
         return mean_and_max(states)
 
     def forward(self, queries: Tensor, examples: Tensor, labels: Tensor) -> Tensor:
@@ -97,8 +103,9 @@ class RelationNetwork(nn.Module):  # type: ignore[misc]
     def vectors(self, reader: Reader, texts: Sequence[int], progress: Progress = False) -> Floats:
         blocks = []
         with tracking("Embedding", len(texts), progress) as advance, torch.inference_mode():
-            for start in range(0, len(texts), _BLOCK_TEXTS):
-                blocks.append(self.eval().embed(reader, texts[start : start + _BLOCK_TEXTS]).cpu())
+            tokens = np.cumsum([sum(p.tokens for p in reader.pieces[text]) for text in texts])
+            for block in np.split(texts, np.flatnonzero(np.diff(tokens // _BLOCK_TOKENS)) + 1):
+                blocks.append(self.eval().embed(reader, block.tolist()).cpu())
                 advance(len(blocks[-1]))
         return np.concatenate(blocks)
 

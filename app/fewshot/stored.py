@@ -1,5 +1,6 @@
 """A trained Relation Network as a safetensors file."""
 
+import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
@@ -17,9 +18,17 @@ from .relation import RelationNetwork
 _KEY, _FORMAT = "fewdims_relation_network", 1
 
 
+def _checksum(weights: dict[str, Any]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(weights):
+        digest.update(weights[name].numpy().tobytes())
+    return digest.hexdigest()
+
+
 def save_network(path: Path, network: RelationNetwork, record: dict[str, Any]) -> None:
     about = {"format": _FORMAT, "network": network.kind, "encoder": asdict(network.encoder)}
     weights = {name: weight.cpu() for name, weight in network.state_dict().items()}
+    about["sha256"] = _checksum(weights)
     write_bytes(path, save(weights, {_KEY: json.dumps(record | about)}))
 
 
@@ -32,13 +41,13 @@ class StoredNetwork:
             with safe_open(path, "pt") as file:
                 about = json.loads(file.metadata()[_KEY])
                 self._weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            newer = about["format"] > _FORMAT
+            newer, whole = about["format"] > _FORMAT, about["sha256"] == _checksum(self._weights)
             self.kind, self.encoder = about["network"], Encoder(**about["encoder"])
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise self._wrong from error
         if newer:
             raise InputError(f"{path} was written by a later fewdims. Upgrade to use it.")
-        if self.kind not in NETWORKS or not all(w.isfinite().all() for w in self._weights.values()):
+        if self.kind not in NETWORKS or not whole:
             raise self._wrong
 
     def network(self, encoder: Encoder, width: int) -> RelationNetwork:

@@ -16,7 +16,8 @@ from ..tables.examples import read_examples, read_rows
 from ..tables.ids import numbered
 from ..tables.output import FRAME_SUFFIXES, check_output, write_frame
 from ..tables.source import Source
-from .inputs import Options, Origin, check_encoder, versions
+from .inputs import Options
+from .origin import Origin, versions
 
 if TYPE_CHECKING:
     from ..fewshot.relation import RelationNetwork
@@ -35,7 +36,7 @@ class Coding:
 
 
 def _embedded(texts: Sequence[str], options: Options) -> tuple[Floats, Origin]:
-    if options.encoder is None:
+    if options.encoder in (None, ENCODER):
         layer = LAYER if options.layer is None else options.layer
         options = replace(options, encoder=ENCODER, layer=layer)
     embedding = options.embedding()
@@ -54,8 +55,15 @@ def _related(
     from ..fewshot.stored import StoredNetwork
 
     stored = StoredNetwork(path)
-    encoder = resolve(options.encoder or stored.encoder, stored.encoder.layer)
-    check_encoder(encoder, stored.encoder)
+    wanted = stored.encoder
+    moved = (
+        not options.encoder and Path(wanted.name).is_absolute() and not Path(wanted.name).exists()
+    )
+    if moved or not (encoder := resolve(options.encoder or wanted, -1)).same_as(wanted):
+        raise InputError(
+            f"{path} was trained on {wanted.name} (revision {wanted.revision[:8]}), and would give "
+            "wrong classes with any other encoder. If that has moved, name its folder with --encoder."
+        )
     reader = Reader(encoder, texts)
     network = stored.network(encoder, reader.stack.width)
     readable = [row for row, pieces in enumerate(reader.pieces) if pieces]
@@ -69,12 +77,12 @@ def _related(
 def classify_file(source: Source, coding: Coding, output: Path, options: Options, say: Say) -> None:
     labelled = coding.labelled
     check_output(output, source.path, labelled.path, suffixes=FRAME_SUFFIXES)
-    texts, examples = read_rows(source), read_examples(labelled, coding.label_column)
+    (texts, columns), examples = read_rows(source), read_examples(labelled, coding.label_column)
     classes = examples.classes
     names = spoken_names(classes) if coding.use_names and not coding.relation else None
     say(
-        f"Read {len(texts):,} texts, and {len(examples.texts):,} examples of {len(classes)} "
-        f"classes. The classes' names {'count as examples too' if names else 'are not used'}."
+        f"Read {len(texts):,} texts from {columns}, and {examples}. The classes' names "
+        f"{'count as examples too' if names else 'are not used'}."
     )
     everything, network = [*texts, *examples.texts, *(names or ())], None
     if coding.relation:

@@ -29,7 +29,8 @@ from ..tables.embeddings import Embeddings
 from ..tables.messages import Messages
 from ..tables.people import open_people, read_people
 from ..tables.source import Source
-from .inputs import Labels, Options, Origin, describe
+from .inputs import Labels, Options, describe
+from .origin import Origin
 
 _BLOCK_PEOPLE = 1024
 _STRENGTH = 0.7  # of a lab's own studies; on our corpora, 0.7 to 3 score alike

@@ -1,12 +1,9 @@
-"""Getting embeddings from a file of either kind, and recording how."""
+"""Getting embeddings from a file of either kind."""
 
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
-from importlib.metadata import PackageNotFoundError, version
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from .. import __version__
 from ..embedding.encoder import Encoder
 from ..errors import InputError
 from ..progress import Progress, Say
@@ -14,8 +11,8 @@ from ..registry.release import Model
 from ..tables.embeddings import Embeddings
 from ..tables.messages import Messages
 from ..tables.outcomes import Outcomes, read_outcomes
-from ..tables.output import read_record
 from ..tables.source import Source
+from .origin import Origin
 
 if TYPE_CHECKING:
     from ..embedding.people import Embedding
@@ -68,44 +65,6 @@ def check_encoder(found: Encoder, wanted: Encoder) -> None:
         f"features for {found} (revision {found.revision[:8]}). Leave out --encoder and --layer, "
         "or fit a model for that encoder with fewdims fit."
     )
-
-
-@dataclass
-class Origin:
-    """How embeddings were made. Those from another program say nothing."""
-
-    encoder: Encoder | None = None
-    arithmetic: str = "unknown"
-    versions: dict[str, str] = field(default_factory=dict)
-
-    @staticmethod
-    def of(embedding: "Embedding") -> "Origin":
-        return Origin(embedding.encoder, embedding.arithmetic, versions("torch", "transformers"))
-
-    @staticmethod
-    def beside(source: Source) -> "Origin":
-        with suppress(KeyError, TypeError):
-            record = read_record(source.path)
-            return Origin(Encoder(**record["encoder"]), str(record["arithmetic"]))
-        return Origin()
-
-    def record(self, source: Source, ids: list[str], usable: list[bool]) -> dict[str, Any]:
-        return {
-            "input": source.name,
-            "people": len(ids),
-            "without_text": [name for name, used in zip(ids, usable, strict=True) if not used],
-            "encoder": self.encoder and asdict(self.encoder),
-            "arithmetic": self.arithmetic,
-            "versions": versions("numpy") | self.versions,
-        }
-
-
-def versions(*packages: str) -> dict[str, str]:
-    found = {"fewdims": __version__}
-    for package in packages:
-        with suppress(PackageNotFoundError):
-            found[package] = version(package)
-    return found
 
 
 def describe(people: Messages | Embeddings, source: Source, say: Say) -> None:

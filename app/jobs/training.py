@@ -13,7 +13,8 @@ from ..files import check_output_file
 from ..progress import Say
 from ..tables.examples import Examples, read_examples
 from ..tables.source import Source
-from .inputs import Options, versions
+from .inputs import Options
+from .origin import versions
 
 _SHARES = "50/20/30"
 
@@ -54,8 +55,8 @@ def split_classes(examples: Examples, plan: Plan, source: Source, say: Say) -> l
     if min(map(len, groups)) < 2:
         raise source.error(
             f"training, validation and test each need two classes of their own, with over "
-            f"{plan.shots} examples each, and it has {len(rows)} such classes. fewdims classify "
-            "needs no training."
+            f"{plan.shots} examples each, and they have {', '.join(str(len(g)) for g in groups)}. "
+            "fewdims classify needs no training."
         )
     return [Episodes(group, plan.ways, plan.shots) for group in groups]
 
@@ -69,7 +70,7 @@ def train_file(
     examples = read_examples(source, label_column)
     training, validation, test = parts = split_classes(examples, plan, source, say)
     counts = (f"{len(own.classes)} for {part}" for part, own in zip(PARTS, parts, strict=True))
-    say(f"Read {len(examples.texts):,} examples. Classes: {', '.join(counts)}.")
+    say(f"Read {examples}. Classes: {', '.join(counts)}.")
     require_extra("text")
     from ..embedding.hub import resolve
     from ..fewshot.relation import Reader

@@ -19,7 +19,7 @@ _BATCH_TOKENS, _RATE, _HIDDEN_SHARE = 2048, 5e-5, 0.15
 
 def adapted(encoder: Encoder, pieces: Sequence[Piece], advance: Advance) -> Stack:
     """One pass over the pieces, with BERT's own way of masking."""
-    model = load(transformers.AutoModelForMaskedLM, encoder, dtype=torch.float32)
+    model = load(transformers.AutoModelForMaskedLM, encoder, dtype=torch.float32).to(device())
     stack, mask = Stack(model.base_model), load(transformers.AutoTokenizer, encoder).mask_token_id
     groups = list(batches(sorted(pieces, key=lambda piece: len(piece.ids)), _BATCH_TOKENS))
     optimiser = torch.optim.AdamW(model.train().parameters(), _RATE, fused=True)

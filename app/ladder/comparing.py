@@ -82,12 +82,15 @@ class Ladder:
                 for outcome in group
                 for size in splits
                 if size in (*_SIZES, largest)
+                if np.ptp(outcome.values[splits[size][0][1]])
                 for split in splits[size][
                     : max(int(comparison.draws * (50 / size) ** 0.5 + 0.5), 1)
                 ]
             ]
         if not self._trials:
             raise InputError("--compare needs 70 people with an outcome: 50 to train, 20 to test.")
+        compared = {trial.outcome.name for trial in self._trials}
+        self._left_out = [repr(o.name) for o in outcomes if o.name not in compared]
         used: dict[str, str | None] = {}
         self.record = used  # each rung's encoder or vectors
         self._rungs: dict[str, Rung] = {}
@@ -107,6 +110,8 @@ class Ladder:
                 used[name] = Path(rung.encoder.name).name
 
     def announce(self, say: Say) -> None:
+        if self._left_out:
+            say(f"Too few people to test on, so not compared: {', '.join(self._left_out)}.")
         for name, seconds in self._estimates.items():
             say(f"'{name}' will take {duration(seconds(self._trials))} on this computer.")
         if self._estimates:
@@ -141,5 +146,4 @@ def _standings(
         draws = list(group)
         scores, errors = np.transpose([_measured(trial, next(predictions)) for trial in draws])
         figures = map(float, (scores.mean(), scores.min(), scores.max(), errors.mean()))
-        if not np.isnan(scores).any():  # as when the test people are all of one class
-            yield Standing(name, method, size, len(draws), draws[0].outcome.metric, *figures)
+        yield Standing(name, method, size, len(draws), draws[0].outcome.metric, *figures)

@@ -15,7 +15,7 @@ from ..reduction.transform import Floats
 
 _HEAD_RATE, _HIDDEN = 1e-3, 50
 _SETTLING_PIECES = _BLOCK_PIECES = 128
-Source = Callable[[int], Tensor]  # a piece's token ids, or its states below the trained layers
+Feed = Callable[[int], Tensor]  # a piece's token ids, or its states below the trained layers
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ def descend(loss: Tensor, model: nn.Module, schedule: Any) -> None:
 class Network(nn.Module):  # type: ignore[misc]
     """It gives the log of a softmax over classes or, with one output, a number."""
 
-    def __init__(self, stack: Stack, source: Source, outputs: int) -> None:
+    def __init__(self, stack: Stack, feed: Feed, outputs: int) -> None:
         super().__init__()
-        self.stack, self._source = stack, source
+        self.stack, self._feed = stack, feed
         self.head = nn.Sequential(
             *(nn.BatchNorm1d(3 * stack.width), nn.Dropout(0.3)),
             nn.Linear(3 * stack.width, _HIDDEN),
@@ -64,7 +64,7 @@ class Network(nn.Module):  # type: ignore[misc]
         ).to(next(stack.parameters()).device)
 
     def forward(self, pieces: Sequence[int], advance: Advance) -> Tensor:
-        states = self.stack(list(map(self._source, pieces)))
+        states = self.stack(list(map(self._feed, pieces)))
         advance(sum(map(len, states)))
         return self.head(torch.cat([torch.stack([s[0] for s in states]), mean_and_max(states)], 1))
 
@@ -76,6 +76,10 @@ class Network(nn.Module):  # type: ignore[misc]
         weights: Floats,
         advance: Advance,
     ) -> None:
+        if (outputs := len(bias := self.head[-2].bias)) > 1:
+            # A few steps are too few to learn how common each class is.
+            counts = np.bincount(targets.astype(int), weights, outputs) + 0.5
+            bias.data.copy_(torch.tensor(np.log(counts / counts.sum())))
         downwards = [*reversed(self.stack.layers), self.stack.embeddings]
         groups = [
             {"params": part.parameters(), "lr": recipe.rate / recipe.decay**depth}

@@ -21,7 +21,7 @@ from ..evaluation.learner import Rows
 from ..progress import Advance, Progress, tracking
 from ..reduction.transform import Floats
 from .adapting import adapted
-from .network import Network, Recipe, Source
+from .network import Feed, Network, Recipe
 from .trials import People, Trial
 
 _DISTILBERT = "distilbert/distilbert-base-uncased"
@@ -88,7 +88,7 @@ class Tuning:
     def _needed(self, trials: Sequence[Trial]) -> Rows:
         return self._of(np.concatenate([people for t in trials for people in (t.train, t.test)]))
 
-    def _start(self, unlabelled: Rows, needed: Rows, progress: Progress) -> tuple[Stack, Source]:
+    def _start(self, unlabelled: Rows, needed: Rows, progress: Progress) -> tuple[Stack, Feed]:
         """The layers that every training starts from, and what they are fed."""
         torch.manual_seed(self._seed)
         if self._recipe.adapted:
@@ -104,9 +104,10 @@ class Tuning:
         frozen = max(len(stack.layers) - max(filter(None, self._recipe.unfrozen)), 0)
         states = FrozenStates(stack, [self._pieces[p] for p in needed], frozen, progress)
         del stack.layers[:frozen]
+        stack.embeddings = torch.nn.Identity()
         return stack, lambda piece: states[int(np.searchsorted(needed, piece))]
 
-    def _run(self, stack: Stack, source: Source, trial: Trial, advance: Advance) -> Floats:
+    def _run(self, stack: Stack, feed: Feed, trial: Trial, advance: Advance) -> Floats:
         torch.manual_seed(self._seed)
         values, classes = trial.outcome.values, len(trial.outcome.classes)
         centre, spread = (
@@ -115,7 +116,7 @@ class Tuning:
         train, test = self._of(trial.train), self._of(trial.test)
         copies = np.bincount(trial.train, minlength=len(values))[self._owners[train]]
         targets = (values[self._owners[train]] - centre) / (spread or 1)
-        network = Network(copy.deepcopy(stack), source, classes or 1)
+        network = Network(copy.deepcopy(stack), feed, classes or 1)
         network.fit(self._recipe, train, targets, copies, advance)
         people = np.zeros((len(values), classes or 1))
         shared = network.predict(test, advance) * self._shares[test, None]
@@ -140,8 +141,8 @@ class Tuning:
             return 0
         few = np.sort(self._sample(np.arange(len(self._pieces)), _TIMED_TOKENS))
         tokens, marks = int(self._lengths[few].sum()), list[float]()
-        stack, source = self._start(few, few, lambda *_: marks.append(time.perf_counter()))
-        network, ones = Network(stack, source, 1), np.ones(len(few))
+        stack, feed = self._start(few, few, lambda *_: marks.append(time.perf_counter()))
+        network, ones = Network(stack, feed, 1), np.ones(len(few))
 
         def per_token(work: Callable[[], object]) -> float:
             start = time.perf_counter()
@@ -162,11 +163,11 @@ class Tuning:
         done = self._done(trials)
         for group in self._to_do(trials):
             unlabelled, needed = self._unlabelled(group[0].test), self._needed(group)
-            stack, source = self._start(unlabelled, needed, self._progress)
+            stack, feed = self._start(unlabelled, needed, self._progress)
             with tracking(self._title, sum(self._tokens(group)), self._progress) as advance:
                 for trial in group:
                     key = self._key(trial)
-                    done[key] = self._run(stack, source, trial, advance)
+                    done[key] = self._run(stack, feed, trial, advance)
                     if self._cache:
                         self._cache.put({key: done[key].astype(np.float32)})
         for trial in trials:

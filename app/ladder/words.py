@@ -16,6 +16,7 @@ from .trials import People, Trial
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _VOCABULARY = 5000
+_NO_WORD = [["", ""]]  # both libraries fail on an empty vocabulary
 _WORD2VEC_WORDS = 5_000_000  # a small corpus is read more often, up to about this many words
 
 
@@ -56,15 +57,14 @@ class BagOfWords(_Linear):
             [stem(word) for message in person for word in _words(message) if word not in stops]
             for person in people
         ]
+        if not any(self._stems):
+            raise InputError("The texts hold only stop words, so they make no bag of words.")
 
     def features(self, unlabelled: Rows) -> Floats:
         from sklearn.feature_extraction.text import TfidfVectorizer
 
         counter = TfidfVectorizer(analyzer=list, max_features=_VOCABULARY, sublinear_tf=True)
-        try:
-            counter.fit([self._stems[person] for person in unlabelled])
-        except ValueError:
-            raise InputError("The texts hold only stop words, so no bag of words.") from None
+        counter.fit([self._stems[person] for person in unlabelled] + _NO_WORD)
         return np.asarray(counter.transform(self._stems).toarray())
 
 
@@ -88,12 +88,9 @@ class Word2Vec(_Linear):
             for start in range(0, len(message), 10_000)
         ]
         epochs = int(np.clip(_WORD2VEC_WORDS / max(sum(map(len, sentences)), 1), 3, 30))
-        try:  # several workers would give another result each time
-            return models.Word2Vec(
-                sentences, sg=1, min_count=2, epochs=epochs, workers=1, seed=self._seed
-            ).wv
-        except RuntimeError:
-            raise InputError("No word comes twice in the texts. Give --vectors.") from None
+        # Several workers would give another result each time.
+        settings = {"sg": 1, "min_count": 2, "epochs": epochs, "workers": 1, "seed": self._seed}
+        return models.Word2Vec(sentences + _NO_WORD, **settings).wv
 
     def features(self, unlabelled: Rows) -> Floats:
         vectors = self._given or self._trained(unlabelled)
@@ -111,8 +108,11 @@ def _read_vectors(path: Path) -> Any:
 
     try:
         binary = ".bin" in path.name.lower()
-        return KeyedVectors.load_word2vec_format(str(path.resolve()), binary=binary)
-    except (OSError, ValueError, EOFError) as error:
+        vectors = KeyedVectors.load_word2vec_format(str(path.resolve()), binary=binary)
+        if not (vectors.vectors.size and np.isfinite(vectors.vectors).all()):
+            raise ValueError("it must hold finite numbers")
+        return vectors
+    except (OSError, ValueError, EOFError, MemoryError) as error:
         raise InputError(
             f"{path} cannot be read as word2vec vectors: a first line with the numbers of words "
             f"and dimensions, then text, or binary in a .bin file ({str(error)[:100]})."

@@ -1,19 +1,17 @@
 """Copying releases to where they are served from."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
+from ..progress import Say
 from ..registry.catalogue import Catalogue
 from ..web.settings import clean_url
 from .releases import publish_release
 
 
-def publish(
-    catalogue: Catalogue, target: str, base_url: str | None, say: Callable[[str], object]
-) -> None:
+def publish(catalogue: Catalogue, target: str, base_url: str | None, say: Say) -> None:
     if target.startswith("s3://"):
-        from .s3 import Bucket
+        from ..registry.s3 import Bucket
 
         bucket = Bucket(target)
         for release in catalogue.releases.values():

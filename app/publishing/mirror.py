@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ..files import check_output_folder, write_bytes
+from ..progress import Say
 from ..registry.catalogue import Catalogue
 from ..registry.stores import FolderStore
 from ..reports.rendering import static_files
@@ -21,9 +22,7 @@ class _Folder(FolderStore):
         write_bytes(Path(self.where(release, path)), content)
 
 
-def write_mirror(
-    source: Catalogue, folder: Path, base_url: str | None, say: Callable[[str], object]
-) -> None:
+def write_mirror(source: Catalogue, folder: Path, base_url: str | None, say: Say) -> None:
     check_output_folder(folder)
     releases = folder / "models"
     releases.mkdir(parents=True, exist_ok=True)

@@ -1,10 +1,10 @@
 """Publishing a release's permanent files, to a bucket or a folder."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from ..errors import InputError
+from ..progress import Say
 from ..registry.manifest import EVIDENCE, MANIFEST, Checksum
 from ..registry.release import Release, verified
 from ..registry.stores import Store
@@ -16,7 +16,7 @@ class Target(Store, Protocol):
     def write(self, release: str, path: str, content: bytes, permanent: bool = True) -> None: ...
 
 
-def publish_release(release: Release, target: Target, say: Callable[[str], object]) -> None:
+def publish_release(release: Release, target: Target, say: Say) -> None:
     """Safe to run again: files that are there are checked, and never replaced."""
     name, files = release.name, release.files
 

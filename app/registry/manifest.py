@@ -68,3 +68,8 @@ class Manifest(BaseModel, frozen=True):
         """The files that a model folder holds, by path within the release."""
         files = {entry.basis_file: entry.basis for entry in self.models}
         return files | ({FINGERPRINT: self.fingerprint} if self.fingerprint else {})
+
+
+def permanent_path(release: str, path: str) -> str:
+    """Where a release's file lies on a site, a mirror or a bucket."""
+    return f"models/{release}/{path}"

@@ -1,4 +1,4 @@
-"""Where releases are kept. The S3 store is in `publishing`, so that boto3 loads only if used."""
+"""Where releases are kept. boto3 loads only if a bucket is used."""
 
 import os
 from importlib.resources import files
@@ -57,7 +57,7 @@ def shipped_folder() -> Path:
 
 def open_store(location: Location) -> Store:
     if str(location).startswith("s3://"):
-        from ..publishing.s3 import Bucket
+        from .s3 import Bucket
 
         return Bucket(str(location))
     return FolderStore(shipped_folder() if location is None else Path(location))

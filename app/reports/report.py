@@ -17,7 +17,7 @@ from ..evaluation.protocol import Point, sufficient_k
 from ..evaluation.summaries import FULL, disattenuated
 from ..files import write_bytes
 from ..ladder.comparing import Standing
-from ..tables.output import write_csv
+from ..tables.output import read_record, write_csv
 from .ladder import ladder_section
 from .methods import methods_paragraph
 from .plots import Series, line_plot
@@ -185,8 +185,11 @@ def write_report(
         titles=TITLES,
         methods=methods,
     )
+    compared_before = read_record(folder / FILES[0]).get("comparison")
     for name, content in zip(FILES, [*contents, page.encode()], strict=True):
         write_bytes(folder / name, content)
     if standings:
         write_bytes(folder / COMPARISON, _csv(pl.DataFrame(map(asdict, standings))))
+    elif compared_before:  # the old table would pass for this run's
+        (folder / COMPARISON).unlink(missing_ok=True)
     return methods

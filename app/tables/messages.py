@@ -1,5 +1,6 @@
 """Each person's messages, from a table or a folder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -57,17 +58,17 @@ def read_messages(table: Table) -> Messages:
         people.setdefault(name, []).extend(message for cell in cells for message in cell)
     if is_total(ids[-1]) and not any(people[ids[-1]]):
         del people[ids[-1]]
-    layout = f"texts from {_quoted(columns)}{f', not {_quoted(unused)}' if unused else ''}; "
+    layout = f"texts from {quoted(columns)}{f', not {quoted(unused)}' if unused else ''}; "
     layout += describe_ids(id_column)
     if gaps := sum(person.count("NA") for person in people.values()):
         layout += f'; {gaps:,} texts are just "NA", and count as texts'
     result = Messages(list(people), list(people.values()), id_column, layout, tuple(columns))
     if not any(result.usable):
-        raise source.error(f"there is no text in {_quoted(columns)}.")
+        raise source.error(f"there is no text in {quoted(columns)}.")
     return result
 
 
-def _quoted(columns: list[str]) -> str:
+def quoted(columns: Sequence[str]) -> str:
     return ", ".join(repr(column[:40]) for column in columns)
 
 

@@ -105,7 +105,7 @@ def create_app(settings: Settings | None = None) -> Front:
 
 def _mirror(catalogue: Catalogue, settings: Settings) -> Callable[[], str | None]:
     if settings.download_url and str(settings.models).startswith("s3://"):
-        from ..publishing.s3 import watch
+        from ..registry.s3 import watch
 
         healthy = watch(catalogue)
         return lambda: settings.download_url if healthy() else None

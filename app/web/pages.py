@@ -14,13 +14,14 @@ from ..reduction.methods import METHODS
 from ..reduction.transform import Reduction
 from ..registry.catalogue import Catalogue, Choice
 from ..registry.formats import FORMATS
+from ..registry.manifest import permanent_path
 from ..registry.release import Model
 from ..reports.findings import Findings
 from ..reports.plots import Series, line_plot
 from ..reports.rendering import render
 from ..reports.study import page_values
 from ..rule import ROWS, TABLE, domain_name
-from .urls import Urls, permanent_path
+from .urls import Urls
 
 SNIPPETS = {
     "python": "Python",

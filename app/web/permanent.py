@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from starlette.types import Scope, Send
 
 from ..registry.headers import headers_for
+from ..registry.manifest import permanent_path
 from ..registry.release import File, Release
 from .bodies import Bodies
-from .urls import permanent_path
 
 Headers = list[tuple[bytes, bytes]]
 _RANGE = re.compile(rb"bytes=([0-9]{0,18})-([0-9]{0,18})", re.IGNORECASE)

@@ -82,6 +82,7 @@ def add_route(app: FastAPI, catalogue: Catalogue, receiver: Receiver, settings: 
         openapi_extra={"requestBody": _BODY},
     )
     async def reduce(request: Request, wish: Annotated[ReduceWish, Query()]) -> Response:
+        # `wish` is there for the schema. The same names may come as form fields, so it is not read.
         with ExitStack() as cleanup:
             folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fewdims-")))
             with receiver.place():

@@ -6,16 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import urlencode, urlsplit
 
+from ..registry.manifest import permanent_path
 from ..registry.release import Model
 
 _OWN_MACHINE = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?")
 _NUMERIC_HOST = re.compile(r"([0-9.]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 ANALYZE = "analyze"
 UNKNOWN_SITE = "https://this-site.invalid"  # a mirror's script puts its real address in its place
-
-
-def permanent_path(release: str, path: str) -> str:
-    return f"models/{release}/{path}"
 
 
 def is_own_host(host: str, base_url: str | None) -> bool:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import astuple
 
 import numpy as np
 import polars as pl
@@ -6,7 +7,7 @@ import pytest
 
 from fewdims.errors import InputError
 from fewdims.fewshot.prototypes import Task, spoken_names
-from fewdims.tables.examples import Examples, read_examples
+from fewdims.tables.examples import read_examples
 from fewdims.tables.source import Source
 
 
@@ -39,7 +40,9 @@ def test_codes_are_not_names():
 def test_a_partly_coded_file(tmp_path):
     (tmp_path / "e.csv").write_text("id,text,Code\n1,a,Work\n2,b,\n3,c,work \n4,d,NA\n")
     examples = read_examples(Source(tmp_path / "e.csv"))
-    assert examples == Examples(list("acd"), [0, 0, 1], ["Work", "NA"], [])
+    assert astuple(examples)[:3] == (list("acd"), [0, 0, 1], ["Work", "NA"])
+    (tmp_path / "e.csv").write_text("text,response\na,x\nb,y\n")
+    assert read_examples(Source(tmp_path / "e.csv"), "response").texts == ["a", "b"]
     (tmp_path / "e.csv").write_text("text,label\na,x\n,y\n")
     with pytest.raises(InputError, match=r"row 3.*no text"):
         read_examples(Source(tmp_path / "e.csv"))

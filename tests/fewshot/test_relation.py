@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -56,10 +57,12 @@ def test_each_network_learns(tmp_path, tiny, kind):
     from fewdims.fewshot.relation import Reader
     from fewdims.fewshot.training import accuracy, train
 
-    texts = pl.read_csv(labelled(tmp_path / "l.csv"))["text"].to_list()
+    texts = pl.read_csv(labelled(tmp_path / "l.csv", 40))["text"].to_list()
     reader = Reader(resolve(tiny, -1), texts)
     episodes = Episodes(np.arange(len(texts)).reshape(len(TOPICS), -1), 5, 2)
-    before, after = (train(kind, reader, episodes, episodes, count) for count in (1, 400))
+    # Scored on other texts of the same classes, as a random encoder cannot carry over to new ones.
+    seen, episodes = (replace(episodes, classes=half) for half in np.hsplit(episodes.classes, 2))
+    before, after = (train(kind, reader, seen, seen, count) for count in (1, 400))
     assert (
         accuracy(after, reader, episodes, 100)[0]
         > accuracy(before, reader, episodes, 100)[0] + 0.05
@@ -82,9 +85,10 @@ def test_a_saved_network_classifies(tmp_path, tiny, cli):
     cli(*classify, saved)
     assert pl.read_csv(out)["label"].to_list() == ["cat", None, "ship"]
     assert "would give wrong" in cli(*classify, saved, "--encoder", "roberta-base", status=2)
-    saved.write_bytes(saved.read_bytes()[:-9])
-    for damaged in (saved, source):
-        assert "not a whole network" in cli(*classify, damaged, status=2)
+    whole = saved.read_bytes()
+    for damaged in (whole[:-9], whole[:-999] + bytes(999), b"text"):
+        saved.write_bytes(damaged)
+        assert "not a whole network" in cli(*classify, saved, status=2)
 
 
 def test_splits_that_would_leak_or_starve_are_refused(tmp_path, cli):

@@ -63,21 +63,62 @@ def test_each_network_learns_from_the_training_people_alone(tiny, name, classes)
     np.testing.assert_allclose(others[:-1], found[:-1], atol=0.05)
 
 
-def test_adapting_teaches_the_language(tiny):
+def test_adapting_learns_the_language_without_the_test_people(tiny, monkeypatch):
+    from fewdims.ladder import adapting, network, tuning
+
+    losses, read = [], []
+
+    def descend(loss, *rest):
+        losses.append(loss.item())
+        network.descend(loss, *rest)
+
+    def adapted(encoder, pieces, advance):
+        read.extend(pieces)
+        return adapting.adapted(encoder, pieces, advance)
+
+    for name, value in {"descend": descend, "_RATE": 0.01, "_BATCH_TOKENS": 64}.items():
+        monkeypatch.setattr(adapting, name, value)
+    monkeypatch.setattr(tuning, "adapted", adapted)
+    moods, people = study(100)
+    people[80:] = [["private " * 40]] * 20
+    trial = Trial(Outcome("mood", moods * 1.0), np.arange(20), np.arange(80, 100))
+    next(tuning.Tuning("ulmfit", people, tiny, 0, False, False).predict([trial]))
+    assert (len(read), max(piece.tokens for piece in read) < 20) == (160, True)
+    assert losses[-1] < losses[0] - 2
+
+
+def test_uneven_classes_and_changed_labels(tiny, tmp_path):
+    from fewdims.ladder.tuning import Tuning
+
+    rung, rare = Tuning("finetune", study(150)[1], tiny, 0, tmp_path, False), np.arange(150) % 10
+    for common, values in enumerate([rare == 0, rare != 0]):
+        trial = Trial(Outcome("y", values * 1.0, ("a", "b")), np.arange(50), np.arange(50, 150))
+        assert np.mean(next(rung.predict([trial])).argmax(1) == common) > 0.9
+
+
+def test_word_features_ignore_the_test_people(stop_words):
+    from fewdims.ladder.words import BagOfWords, Word2Vec
+
+    people = study(40)[1]
+    changed, others = [*people[:-1], ["zebra zebra happy"] * 9], np.arange(39)
+    for rung in (BagOfWords, lambda texts: Word2Vec(texts, None, 0)):
+        a, b = (rung(texts).features(others)[others] for texts in (people, changed))
+        np.testing.assert_array_equal(a, b)
+
+
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
+def test_layer_by_layer_is_the_same_network(kind):
     import torch
+    import transformers
 
-    from fewdims.embedding.hub import resolve
-    from fewdims.embedding.layers import Stack, split_texts
-    from fewdims.ladder.adapting import adapted
+    from fewdims.embedding.layers import Stack
 
-    encoder = resolve(tiny, -1)
-    pieces = [
-        p for text in split_texts(encoder, [m for p in study(50)[1] for m in p]) for p in text
-    ]
-    before, after = Stack.of(encoder), adapted(encoder, pieces, lambda _: None)
-    assert not any(
-        map(torch.equal, before.layers[0].output.parameters(), after.layers[0].output.parameters())
-    )
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "vocab_size": 50}
+    model = transformers.AutoModel.from_config(transformers.AutoConfig.for_model(kind, **sizes))
+    rows = [torch.arange(3, 3 + length) for length in (4, 30, 9)]
+    for row, found in zip(rows, Stack(model).eval()(rows), strict=True):
+        wanted = model.eval()(row[None].to(found.device)).last_hidden_state[0]
+        torch.testing.assert_close(found, wanted, atol=0.02, rtol=0)
 
 
 def test_the_command_compares_and_resumes(tmp_path, cli, tiny, files, stop_words, monkeypatch):

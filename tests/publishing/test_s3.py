@@ -15,7 +15,7 @@ import pytest
 
 import fewdims
 from fewdims.errors import InputError
-from fewdims.publishing.s3 import Bucket
+from fewdims.registry.s3 import Bucket
 
 FILE = "models/own1/diaries/pca-16.npy"
 

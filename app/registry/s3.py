@@ -13,11 +13,10 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from ..errors import InputError
-from ..registry.catalogue import Catalogue
-from ..registry.headers import headers_for
-from ..registry.manifest import MANIFEST, Checksum
-from ..registry.release import File, Release, verified
-from ..web.urls import permanent_path
+from .catalogue import Catalogue
+from .headers import headers_for
+from .manifest import MANIFEST, Checksum, permanent_path
+from .release import File, Release, verified
 
 _THREADS = 8
 _WATCH_SECONDS = 2
