@@ -62,5 +62,7 @@ class Order:
             if upload.roles is not None:
                 raise upload.source.error("mark at least one of its columns as an outcome.")
         if upload.roles is not None and self.people.having(ID) and not upload.having(ID):
-            raise InputError(f"Mark the column of {upload.source} that names the people.")
+            raise InputError(
+                f"Mark the column of {upload.source} that names the people, or add one."
+            )
         return Labels(upload.read_for(SCORE, CLASSES), upload.having(CLASSES), self.missing)

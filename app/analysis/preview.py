@@ -3,24 +3,29 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from ..errors import InputError, MissingExtraError, TooLargeError, require_extra
+from ..registry.catalogue import Catalogue
 from .order import CLASSES, ID, SCORE, TEXT, Order, Upload
 
 if TYPE_CHECKING:
     from ..tables.embeddings import Embeddings
     from ..tables.messages import Messages
+    from ..tables.outcomes import Outcomes
 
 MAX_COLUMNS = 2000
+_WIDE = 384  # fewer numbered columns may be a questionnaire's
 _ROWS, _GUESS_ROWS, _CHARACTERS = 3, 500, 120
 # The readers' messages name options of the command line. These take their place.
 _ADVICE = {
     "--text-column": "Check which are marked as texts below.",
-    "--id-column": "Mark the column that names the people below, or none if each row is a person.",
+    "--id-column": "Mark the column that names the people below, if there is one.",
     "--sheet": "Choose the sheet below.",
     "--encoding": "Choose the encoding below, or save the file as CSV UTF-8.",
     "--missing": "If that means no answer, give it as a code below.",
+    "--missing nothing": "If it is a real value, give the word “nothing” as the code.",
     "--categorical": "If the values are classes, mark the column so.",
     "--outcome": "",
 }
@@ -32,6 +37,7 @@ class Glance:
 
     columns: dict[str, list[str]] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)
+    wording: dict[str, str] = field(default_factory=dict)
     sheets: list[str] = field(default_factory=list)
     embeddings: bool = False
 
@@ -42,12 +48,18 @@ class Preview:
     outcomes: Glance | None
     notes: list[str] = field(default_factory=list)
     problem: str = ""
+    notice: str = ""  # why a job that could start has not
     labelled: int = 0  # people with an outcome or, if there is none, with a text
+
+    @property
+    def glances(self) -> list[Glance]:
+        return [self.people, *filter(None, [self.outcomes])]
 
 
 def for_the_page(message: str) -> str:
+    message = message.replace("samples or k", "labelled people or dimensions")
     sentences = re.split(r"(?<=[.;]) ", message)
-    kept = [s for s in sentences if not any(option in s for option in _ADVICE)]
+    kept = list(takewhile(lambda s: not any(option in s for option in _ADVICE), sentences))
     kept = [s for s in kept if not s.startswith("Its columns are")] or sentences[:1]
     advice = [text for option, text in _ADVICE.items() if option in message]
     return " ".join([re.sub(";$", ".", " ".join(kept)), *advice]).strip()
@@ -57,7 +69,7 @@ def _glance(upload: Upload, texts: bool) -> Glance:
     """Whatever can be shown. Reading the file in full then reports what is wrong with it."""
     from ..tables import names
     from ..tables.cells import as_text, is_plain
-    from ..tables.embeddings import holds_embeddings
+    from ..tables.embeddings import holds_embeddings, read_json_object
     from ..tables.messages import is_prose
     from ..tables.readers import sheet_names, suffix
     from ..tables.table import EMPTY, open_table
@@ -65,10 +77,14 @@ def _glance(upload: Upload, texts: bool) -> Glance:
     glance = Glance(roles=dict(upload.roles or {}))
     glance.embeddings = suffix(upload.source) in (".npy", ".npz")
     with suppress(InputError):
+        if glance.embeddings or read_json_object(upload.source):
+            return Glance(embeddings=True)
         glance.sheets = sheet_names(upload.source)
         table = open_table(upload.source)
         glance.embeddings = holds_embeddings(table)
-        hidden = {name for family in names.dimension_sets(table.columns) for _, name in family}
+        glance.wording = dict(zip(table.columns, table.wording, strict=False))
+        families = names.dimension_sets(table.columns)
+        hidden = {name for family in families if len(family) >= _WIDE for _, name in family}
         if (block := next(table.blocks, None)) is None or names.is_long_table(table.columns):
             return glance
         block, likely = block.filter(~block[EMPTY]).head(_GUESS_ROWS), dict[str, str]()
@@ -90,15 +106,45 @@ def _roles(people: "Messages | Embeddings") -> dict[str, str]:
     return texts | ({people.id_column: ID} if people.id_column else {})
 
 
+def _check_pairing(
+    order: Order, people: "Messages | Embeddings", read: "Outcomes", preview: Preview
+) -> None:
+    from ..tables.ids import numbered
+
+    upload = order.outcomes or order.people
+    for outcome in read.outcomes:
+        if outcome.name in upload.having(SCORE) and len(outcome.classes) > 2:
+            raise upload.source.error(
+                f"'{outcome.name}' holds labels such as '{outcome.classes[0][:40]}'. Mark it as "
+                "classes, which have no order, or export it as numbers."
+            )
+    counted = people.id_column == "user_id" and people.ids == numbered(len(people.ids))
+    if counted and order.outcomes and preview.people.embeddings:
+        preview.notes.append(
+            "The embeddings' ids are 1, 2, 3 and so on. If they were made from a file with no ids, "
+            "these are row numbers, and may not be the people with those ids in the outcomes."
+        )
+
+
 def _read(order: Order, preview: Preview) -> None:
-    from ..jobs.inputs import describe
+    from ..jobs.inputs import Options, describe, embeddings_for
     from ..tables.messages import Messages
     from ..tables.people import read_people
 
     upload, glance = order.people, preview.people
     if upload.roles is not None and not glance.embeddings and not upload.having(TEXT):
         raise upload.source.error("mark at least one of its columns as texts.")
-    people = read_people(source := upload.read_for(TEXT))
+    try:
+        people = read_people(source := upload.read_for(TEXT))
+    except InputError as error:
+        if (
+            "--text-column" not in str(error)
+            or upload.roles
+            or {ID, TEXT} - {*glance.roles.values()}
+        ):
+            raise
+        upload = replace(upload, roles=glance.roles)  # the visitor is about to check them anyway
+        people = read_people(source := upload.read_for(TEXT))
     if len(people.ids) > order.max_people:
         raise TooLargeError(f"{source} has over {order.max_people:,} people, which is the limit.")
     glance.roles = upload.roles or _roles(people)
@@ -112,8 +158,14 @@ def _read(order: Order, preview: Preview) -> None:
                 o.name: CLASSES if o.classes else SCORE for o in read.outcomes
             }
             preview.outcomes.roles |= {read.id_column: ID} if read.id_column else {}
+        _check_pairing(order, people, read, preview)
     if isinstance(people, Messages):
         require_extra("text")
+    if order.wanted:
+        choice = order.wanted.choose(Catalogue(order.models), preview.labelled)
+        if not isinstance(people, Messages):  # so that wrong embeddings are refused now
+            embeddings_for(choice.model, people, source, Options())
+            choice.reduction().transform(people.vectors[:_GUESS_ROWS], name=str(source))
 
 
 def look(order: Order) -> Preview:

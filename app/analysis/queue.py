@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import pickle
 import secrets
 import shutil
@@ -115,7 +116,7 @@ class Queue:
 
 async def _work(job: Job) -> None:
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", f"{__package__}.work"),
+        *(sys.executable, "-P", "-m", f"{__package__}.work", str(os.getpid())),
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.DEVNULL,  # a library's complaint could quote a text

@@ -7,13 +7,17 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 _PREFIX = "fewdims-analyze-"
 # Its input ends when the server does. The pause lets a running job stop first.
-_SWEEPER = "import shutil, sys, time; sys.stdin.read(); time.sleep(0.3); "
+_SWEEPER = "import shutil, sys, time; sys.stdin.read(); time.sleep(0.5); "
 _SWEEPER += "shutil.rmtree(sys.argv[1], ignore_errors=True)"
+# So that closing the terminal does not end it too. Windows has its own flag.
+_DETACHED: dict[str, Any] = {"start_new_session": True}
+_DETACHED["creationflags"] = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def _sweep_abandoned() -> None:
@@ -32,7 +36,7 @@ def private_folder() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as name:
         command = [sys.executable, "-IS", "-c", _SWEEPER, name]
         with (
-            subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as sweeper,
+            subprocess.Popen(command, stdin=subprocess.PIPE, **_DETACHED) as sweeper,
             FileLock(Path(name) / "lock"),
         ):
             try:

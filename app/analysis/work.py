@@ -1,19 +1,18 @@
 """One job, in its own process. It reads an order, and prints what happens as lines of JSON."""
 
 import json
-import os
 import pickle
 import sys
 import zipfile
 from dataclasses import replace
 from functools import partial
-from threading import Thread
 from typing import Any
 
-from ..errors import InputError, MissingExtraError
+from ..errors import InputError, MissingExtraError, unexpected
 from ..jobs.evaluating import Design, evaluate_file
 from ..jobs.features import reduce_file
 from ..jobs.inputs import Options
+from ..processes import exit_with
 from ..registry.catalogue import Catalogue
 from ..reports.methods import methods_paragraph
 from .order import TEXT, Order
@@ -46,17 +45,12 @@ def run(order: Order, labelled: int) -> None:
     _tell(scores=scores, methods=methods, reason=record["model"]["reason"])
 
 
-def _stop_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
 if __name__ == "__main__":
     given = pickle.load(sys.stdin.buffer)  # from the server's own pipe, and never from an upload
-    Thread(target=_stop_with_the_server, daemon=True).start()
+    exit_with(int(sys.argv[1]))
     try:
         run(*given)
     except (InputError, MissingExtraError, OSError) as error:
         _tell(problem=for_the_page(str(error)))
-    except Exception as error:  # its message could quote a text
-        _tell(problem=f"fewdims failed with a {type(error).__name__}. Please report this.")
+    except Exception as error:
+        _tell(problem=unexpected(error))

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..errors import InputError
 from ..ladder import RUNGS
 
 if TYPE_CHECKING:
@@ -111,6 +112,11 @@ def evaluate(given: Namespace) -> None:
     from ..jobs.evaluating import Design, evaluate_file
     from ..ladder.comparing import Comparison
 
+    if not given.outcomes:  # a survey has its scores beside its texts
+        if not given.outcome:
+            raise InputError("Give --outcomes FILE, or name columns of the input with --outcome.")
+        given.outcomes, given.outcomes_sheet = given.input, given.outcomes_sheet or given.sheet
+        given.outcomes_id_column = given.outcomes_id_column or given.id_column
     options = {name: getattr(given, f"compare_{name}") for name in ("draws", "vectors", "encoder")}
     options = {name: value for name, value in options.items() if value}
     asked = given.compare is not None or options

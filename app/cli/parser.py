@@ -77,9 +77,9 @@ def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> 
     add("--no-cache", action="store_true", help="keep no vectors on disk, so a stop loses the work")
 
 
-def _outcomes(parser: ArgumentParser, required: bool) -> None:
+def _outcomes(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("outcomes").add_argument
-    add("--outcomes", type=Path, required=required, help="a table with one row a person")
+    add("--outcomes", type=Path, help="a table with one row a person")
     add("--outcome", action="append", default=[], help="a column to use; repeatable (default: all)")
     add("--outcomes-id-column", help="that table's id column, if it has another name")
     add("--outcomes-sheet", help="that table's Excel sheet")
@@ -129,7 +129,7 @@ def build_parser() -> ArgumentParser:
     evaluate = command("evaluate", commands.evaluate)
     _input(evaluate, _PEOPLE, "a folder for report.html and the tables")
     _choice(evaluate)
-    _outcomes(evaluate, required=True)
+    _outcomes(evaluate)
     add = evaluate.add_argument
     add("--draws", type=int, default=10, help="bootstrap samples of each size (default 10)")
     add("--seed", type=int, default=0, help="of the folds and samples (default 0)")
@@ -168,7 +168,7 @@ def build_parser() -> ArgumentParser:
         metavar=("PEOPLE", "OUTCOMES"),
         help="an earlier study that guides --method guided; repeatable",
     )
-    _outcomes(fit, required=False)
+    _outcomes(fit)
 
     classify = command("classify", commands.classify)
     _input(classify, "a file with one text a row", "a .csv, .tsv or .parquet file", ids=False)

@@ -62,7 +62,7 @@ def _related(
     if moved or not (encoder := resolve(options.encoder or wanted, -1)).same_as(wanted):
         raise InputError(
             f"{path} was trained on {wanted.name} (revision {wanted.revision[:8]}), and would give "
-            "wrong classes with any other encoder. If that has moved, name its folder with --encoder."
+            "wrong classes with any other. If it has moved, name its folder with --encoder."
         )
     reader = Reader(encoder, texts)
     network = stored.network(encoder, reader.stack.width)

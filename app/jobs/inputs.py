@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..embedding.encoder import Encoder
-from ..errors import InputError
+from ..errors import InputError, require_extra
 from ..progress import Progress, Say
 from ..registry.release import Model
 from ..tables.embeddings import Embeddings
@@ -31,6 +31,8 @@ class Options:
 
     def embedding(self, wanted: Encoder | None = None) -> "Embedding":
         """By the encoder that a model was fitted on, if one is `wanted`."""
+        if self.scheduler:
+            require_extra("dask")  # which brings the text extra too
         from ..embedding.people import Embedding
 
         options = dict(vars(self))
@@ -68,7 +70,8 @@ def check_encoder(found: Encoder, wanted: Encoder) -> None:
 
 
 def describe(people: Messages | Embeddings, source: Source, say: Say) -> None:
-    say(f"Read {len(people.ids):,} people from {source} ({people.layout}).")
+    who = "1 person" if len(people.ids) == 1 else f"{len(people.ids):,} people"
+    say(f"Read {who} from {source} ({people.layout}).")
     empty = [name for name, used in zip(people.ids, people.usable, strict=True) if not used]
     if len(empty) == len(people.ids):
         raise source.error("nobody in it has any usable text.")

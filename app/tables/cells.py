@@ -7,7 +7,7 @@ import polars as pl
 from .delimited import ROW
 from .source import Source
 
-MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>"]
+MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>", "\\n"]
 # A spreadsheet would run these as formulas. Signed numbers and @handles are harmless.
 _FORMULA = r"(?:[=\t\r]|[-+@].*[^\w.])"
 

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
@@ -60,8 +61,11 @@ def _lines(text: str) -> Iterator[str]:
 def read_delimited(file: IO[bytes], source: Source) -> tuple[Header, Iterator[pl.DataFrame]]:
     blocks = text_blocks(file, source)
     first = next(blocks, "")
+    top = first[: first.find("\n")]
+    # Spaces separate only what R's write.table wrote.
+    spaced = re.fullmatch(r'"[^"]+"( "[^"]+")+', top) or names.dimension_sets(top.split(" "))
     separator, header = max(
-        ((separator, _header(first, separator, source)) for separator in _SEPARATORS),
+        ((mark, _header(first, mark, source)) for mark in (" " if spaced else _SEPARATORS)),
         key=lambda pair: (pair[1].recognised, -pair[1].body, len(pair[1].cells)),
     )
     if len(header.cells) == 1:  # commas in a single column of texts separate nothing
@@ -78,6 +82,9 @@ def read_delimited(file: IO[bytes], source: Source) -> tuple[Header, Iterator[pl
 def _header(text: str, separator: str, source: Source) -> Header:
     rows = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
     head = list(islice(rows, HEAD_ROWS))
+    named = head and all(line.startswith('"') for line in islice(_lines(text), 2))
+    if named and {len(row) - 1 for row in head[1:] if row and row[-1]} == {len(head[0])}:
+        head[0].insert(0, "")  # write.table leaves the row names out of the header
     header = find_header(head, source)
     if len(header.cells) == 1 and any(other in header.cells[0] for other in _SEPARATORS):
         return Header(header.cells, HEAD_ROWS if not header.recognised else header.body, -1, ())

@@ -15,6 +15,7 @@ class Header:
     body: int  # index of the first row of data
     recognised: int  # how sure we are, from 0 to 2
     free_text: tuple[str, ...]  # the columns that the survey tool marked as typed answers
+    wording: Sequence[str] = ()  # of a survey's questions, from its second row
 
 
 def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
@@ -27,7 +28,7 @@ def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
                 for name, mark in zip(cells, row, strict=False)
                 if '_TEXT"' in mark and not name.endswith("_TEXT")  # those are "other: specify"
             ]
-            return Header(cells, index + 1, 2, tuple(marked))
+            return Header(cells, index + 1, 2, tuple(marked), rows[index - 1])
 
     filled = [sum(map(bool, row)) for row in rows]
     # pandas and R leave the first column unnamed.
@@ -52,7 +53,7 @@ def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
         name for name, kind in zip(cells, below, strict=False) if kind == "Open-Ended Response"
     ]
     labels = bool(typed) or _repeats_id(cells, below) or below[:1] == ["ResponseID"]
-    return Header(cells, index + 1 + labels, scores[index], tuple(typed))
+    return Header(cells, index + 1 + labels, scores[index], tuple(typed), below if labels else ())
 
 
 def _repeats_id(above: Sequence[str], below: Sequence[str]) -> bool:

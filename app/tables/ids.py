@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
+from ..errors import as_argument
 from . import names
 from .cells import as_numbers, as_text, is_plain
 from .source import NO_ID
@@ -54,7 +55,7 @@ def find_id_column(table: Table, frame: pl.DataFrame, content: Collection[str]) 
     option = table.source.id_option
     raise table.source.error(
         f"no id column has a usual name. If '{first}' names the people, pass "
-        f'{option} "{first}". If each row is a person, pass {option} {NO_ID}.'
+        f"{option} {as_argument(first)}. If each row is a person, pass {option} {NO_ID}."
     )
 
 

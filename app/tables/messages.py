@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from ..errors import as_argument
 from . import names
 from .cells import MISSING, as_numbers, as_text, is_total, read_ids
 from .delimited import text_blocks
@@ -130,7 +131,7 @@ def _text_columns(table: Table, frame: pl.DataFrame) -> tuple[list[str], list[st
             "no column of texts or embeddings was found; name it with --text-column. "
             + table.listing()
         )
-    flags = " ".join(f'--text-column "{column[:40]}"' for column in likely[:8])
+    flags = " ".join(f"--text-column {as_argument(column[:500])}" for column in likely[:8])
     raise table.source.error(
         "it is not clear which columns hold the texts. Under a header row, name those that do, "
         f"as in: {flags}"

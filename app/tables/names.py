@@ -18,8 +18,15 @@ TEXT_WORDS = {
     "story utterance diary narrative selftext".split()
     for plural in ("", "s")
 }
+# What Qualtrics records about a response, and no researcher means to predict.
+_SURVEY_RECORDS = {
+    *"startdate enddate recordeddate status ipaddress progress durationinseconds finished".split(),  # noqa: SIM905
+    *("locationlatitude", "locationlongitude", "distributionchannel", "userlanguage"),
+}
 _ABOUT_TEXT = {"id", "date", "time", "type", "count", "length", "number", "language", "lang", "url"}
-_DIMENSION = re.compile(r"(dim|dimension|emb|embedding|e|v|x|feature|)[ _]?(\d{1,5})(me|_.+|)")
+_DIMENSION = re.compile(
+    r"(?:\w+\.(?=dim))?(dim|dimension|emb|embedding|e|v|x|feature|)[ _]?(\d{1,5})(me|_.+|)"
+)
 
 
 def plain(name: str) -> str:
@@ -29,6 +36,11 @@ def plain(name: str) -> str:
 
 def is_id(name: str) -> bool:
     return plain(name) in _ID_NAMES
+
+
+def survey_records(columns: Sequence[str]) -> list[str]:
+    found = [column for column in columns if plain(column) in _SURVEY_RECORDS]
+    return found if len(found) > 3 else []
 
 
 def id_rank(name: str) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, as_argument
 from . import names
 from .cells import MISSING, as_numbers, as_text, is_plain, label_keys, read_ids
 from .delimited import ROW
@@ -20,6 +20,9 @@ from .table import EMPTY, Table, open_table
 MIN_PEOPLE = 20
 MIN_CLASS = 5
 MAX_CLASSES = 50
+_USUAL_CODES = [-9999, -999, -998, -99, -98, -97, -88, -77, -66, -9, -8, -7]
+_USUAL_CODES += [77, 88, 97, 98, 99, 777, 888, 998, 999, 9999]
+_NO_CODES = "nothing"  # as a code for no answer, it says that such numbers are real
 
 
 @dataclass(frozen=True)
@@ -60,10 +63,11 @@ def read_outcomes(
     table = open_table(source)
     frame = table.whole()
     frame, theirs, id_column = _with_ids(table, frame, people)
+    passed_over = {id_column, *names.survey_records(table.columns)}
     columns = [table.find(name) for name in source.columns] or [
         column
         for column in table.columns
-        if column != id_column and not (names.is_id(column) or names.is_unnamed(column))
+        if column not in passed_over and not (names.is_id(column) or names.is_unnamed(column))
     ]
     rows = {name: row for row, name in reversed(list(enumerate(theirs)))}
     usable = pl.Series(people.usable)
@@ -90,6 +94,8 @@ def read_outcomes(
                 name = theirs[differs.arg_true()[0]]
                 raise _UnusableError(f"'{name}' is on several rows, with different values")
             answers = text.gather(places)
+            if column not in labelled and _NO_CODES not in map(str.lower, missing):
+                _check_codes(column, as_numbers(answers), row_numbers, source)
             outcomes.append(
                 _outcome(column, answers, row_numbers, column in labelled, notes, source)
             )
@@ -142,7 +148,9 @@ def _answers(column: pl.Series, missing: Sequence[str], source: Source) -> pl.Se
         raise _UnusableError("it holds neither numbers nor labels")
     text = as_text(column.alias(""), source).str.strip_chars().str.normalize("NFKC")
     text = text.str.replace(r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$", "$1")
-    absent = text.str.to_lowercase().is_in([*MISSING, *(code.lower() for code in missing)])
+    absent = text.str.to_lowercase().is_in(
+        [*MISSING, *{code.lower() for code in missing} - {_NO_CODES}]
+    )
     codes = as_numbers(text.str.replace(r"(?s) = .*", ""))  # SPSS's classes read "9 = no answer"
     absent |= codes.is_in(as_numbers(pl.Series(missing, dtype=pl.String)).implode())
     return text.set(absent.fill_null(False), None)
@@ -161,8 +169,8 @@ def _outcome(
             value = text.filter(odd)[0][:40]
             raise source.error(
                 f"'{name}' holds numbers, but also '{value}'. Correct it, or if it means no "
-                f'answer, pass --missing "{value}". If these are classes, pass '
-                f'--categorical "{name}". --outcome picks other columns.',
+                f"answer, pass --missing {as_argument(value)}. If these are classes, pass "
+                f"--categorical {as_argument(name)}. --outcome picks other columns.",
                 rows.filter(odd)[0],
             )
         _check_marks(name, text, numbers, rows, source)
@@ -181,9 +189,26 @@ def _outcome(
     for position, key in enumerate(kept):
         values[(keys == key).fill_null(False).to_numpy()] = position
     if rare := text.count() - int(np.isfinite(values).sum()):
-        notes.append(f"'{name}': {rare} people in classes of under {MIN_CLASS} are left out.")
+        notes.append(f"'{name}': those in classes of under {MIN_CLASS} are left out ({rare}).")
     classes = tuple(text.filter(keys == key)[0] for key in kept)
     return _enough(Outcome(name, values, classes))
+
+
+def _check_codes(name: str, numbers: pl.Series, rows: pl.Series, source: Source) -> None:
+    """One -99 among scores of 0 to 27 can turn a correlation around."""
+    coded = numbers.is_in(list(map(float, _USUAL_CODES))).fill_null(False)
+    others = numbers.filter(~coded).drop_nulls().to_numpy()
+    if len(set(others)) < 2:
+        return
+    low, high = others.min(), others.max()
+    far = (numbers < (0 if low >= 0 else 2 * low - high)) | (numbers > 2 * high - low)
+    if (suspect := coded & far).any():
+        code = f"{numbers.filter(suspect)[0]:.0f}"
+        raise source.error(
+            f"'{name}' runs from {low:g} to {high:g}, but also holds {code}. If that means no "
+            f"answer, pass --missing {code}. If it is a real value, pass --missing {_NO_CODES}.",
+            rows.filter(suspect)[0],
+        )
 
 
 def _is_choice_list(cell: str) -> bool:

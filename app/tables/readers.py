@@ -71,10 +71,15 @@ def read_parts(source: Source) -> Iterator[Header | pl.DataFrame]:
             header, blocks = _typed(_read_json(file, source))
         elif kind in (".sav", ".zsav"):
             header, blocks = _typed(_read_spss(source))
+        elif kind in (".db", ".sqlite", ".sqlite3"):
+            raise source.error(
+                "it is a database. Export the table first, as in: sqlite3 -header -csv corpus.db "
+                "'select * from \"TABLE\"' > table.csv"
+            )
         else:
             raise source.error(
-                f"{kind} files cannot be read. Use CSV or TSV (also gzipped), Excel, Parquet, JSON "
-                "Lines, SPSS, a folder of .txt files, or .npy or .npz for embeddings."
+                f"{kind} files cannot be read as a table. Use CSV or TSV (also gzipped), Excel, "
+                "Parquet, JSON Lines or SPSS."
             )
         yield header
         yield from blocks

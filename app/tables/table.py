@@ -1,6 +1,6 @@
 """Any supported file as named columns and blocks of rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -23,6 +23,7 @@ class Table:
     columns: list[str]
     blocks: Iterator[pl.DataFrame]
     free_text: tuple[str, ...] = ()
+    wording: Sequence[str] = ()
 
     def whole(self) -> pl.DataFrame:
         """Up to the last row with something in it."""
@@ -54,10 +55,11 @@ def open_table(source: Source) -> Table:
         if column in seen:
             if names.is_id(column) or names.dimension_number(column) is not None:
                 raise source.error(f"two columns are called '{column}'.")
-            columns[index] = f"{column} ({index + 1})"
+            while columns.count(columns[index]) > 1:
+                columns[index] += f" ({index + 1})"
         seen.add(column)
     named = (_named(cast(pl.DataFrame, block), columns) for block in parts)
-    return Table(source, columns, filter(len, named), header.free_text)
+    return Table(source, columns, filter(len, named), header.free_text, header.wording)
 
 
 def _named(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:

@@ -15,8 +15,8 @@ from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Resp
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
-from ..analysis.order import Order, Upload
-from ..analysis.preview import MAX_COLUMNS, Glance, look
+from ..analysis.order import CLASSES, ID, SCORE, Order, Upload
+from ..analysis.preview import MAX_COLUMNS, Glance, Preview, look
 from ..analysis.queue import UNCONFIRMED_MINUTES, Job, Queue
 from ..errors import InputError
 from ..progress import duration
@@ -121,8 +121,11 @@ class Analyze:
             if "example" in form and "mental-health" in self._pages.catalogue.domains:
                 order = replace(order, wanted=Wanted("mental-health"))
             preview = await self._receiver.apart(look, order)
-            if preview.problem and not (preview.people.columns or "below" in preview.problem):
+            unread = not all(glance.columns or glance.embeddings for glance in preview.glances)
+            if preview.problem and "below" not in preview.problem and unread:
                 raise InputError(preview.problem)  # no choice on the preview could mend it
+            if await request.is_disconnected():  # nobody would learn the job's address
+                raise HTTPException(400)
             job = await self.queue.add(order, preview)
             cleanup.pop_all()
         return _go(request, job.token)
@@ -133,7 +136,7 @@ class Analyze:
             async with body.form(max_files=0, max_fields=2 * MAX_COLUMNS + 20) as form:
                 fields = {name: str(value).strip() for name, value in form.items()}
         if job.state != "preview":
-            return _go(request, token)
+            return _go(request, f"{token}?earlier")
         before, seen = job.order, job.preview
         size = (fields.get(name) or None for name in ("samples", "k", "method"))
         order = replace(
@@ -142,28 +145,34 @@ class Analyze:
             outcomes=_chosen(before.outcomes, seen.outcomes, fields, "outcomes")
             if before.outcomes and seen.outcomes
             else None,
-            wanted=(wanted := Wanted(fields.get("domain", ""), *size)),
-            missing=tuple(filter(None, re.split(r"\s*;\s*|,\s+", fields.get("missing", "")))),
+            wanted=Wanted(fields["domain"], *size) if fields.get("domain") else None,
+            missing=tuple(
+                filter(
+                    None,
+                    re.split(
+                        r"\s*;\s*|,\s+|[,\s]+(?=-?\d+(?:[,;\s]|$))", fields.get("missing", "")
+                    ),
+                )
+            ),
         )
         preview = await self._receiver.apart(look, order)
         if self._find(token).state != "preview":  # a second click came first
             return _go(request, token)
         job.order, job.preview = order, preview
-        uploads = [(order.people, seen.people), (order.outcomes, seen.outcomes)]
-        unseen = any(u and g and u.roles is None and not g.embeddings for u, g in uploads)
-        if "start" in fields and not (preview.problem or unseen):
-            try:
-                wanted.choose(self._pages.catalogue, preview.labelled)
-                if self.queue.full:
-                    raise InputError("The queue is full. Start again when a job has ended.")
+        if "start" in fields and not preview.problem:
+            preview.notice = (
+                "The queue is full. Start again when a job has ended." * self.queue.full
+            )
+            preview.notice = preview.notice or _second_look(order, seen, preview)
+            if not preview.notice:
                 self.queue.start(job)
-            except InputError as error:
-                preview.problem = str(error)
+                await self._receiver.forget()
         return _go(request, token)
 
     async def _show(self, request: Request, token: str) -> Response:
         job = self._find(token)
         values: dict[str, Any] = {"job": job, "address": _address(request, token)}
+        values["earlier"] = "earlier" in request.query_params
         if job.state == "preview":
             methods = dict.fromkeys(model.entry.method for model in self._pages.catalogue.models)
             values |= {"encodings": _ENCODINGS, "methods": methods}
@@ -188,6 +197,7 @@ class Analyze:
     async def _delete(self, request: Request, token: str) -> Response:
         if job := self.queue.jobs.get(token):
             await self.queue.delete(job)
+            await self._receiver.forget()
         return RedirectResponse(f"{_address(request)}?deleted", 303)
 
     async def _download(self, token: str, name: str) -> Response:
@@ -206,6 +216,22 @@ def _go(request: Request, token: str) -> Response:
     return RedirectResponse(_address(request, token), 303)
 
 
+def _second_look(order: Order, seen: Preview, now: Preview) -> str:
+    """Why not to start yet: the visitor has not seen how the files would be read."""
+    if not order.wanted:
+        return "Choose a domain."
+    uploads = zip(filter(None, (order.people, order.outcomes)), now.glances, strict=True)
+    if any(upload.roles is None and glance.columns for upload, glance in uploads):
+        return "The columns were read anew. Check them, then start."
+    if (
+        now.people.columns
+        and not order.people.having(ID)
+        and (seen.problem or seen.notes != now.notes)
+    ):
+        return "No column names the people, so each row is a person. If that is right, start."
+    return ""
+
+
 def _chosen(upload: Upload, seen: Glance, fields: dict[str, str], name: str) -> Upload:
     """Another sheet or encoding has other columns, so the roles are then found anew."""
     sheet = dict(enumerate(seen.sheets)).get(_number(fields.get(f"{name}-sheet", "")))
@@ -216,7 +242,11 @@ def _chosen(upload: Upload, seen: Glance, fields: dict[str, str], name: str) -> 
     if source != upload.source or not seen.columns:
         return Upload(source)
     roles = {column: fields.get(f"{name}-{n}") for n, column in enumerate(seen.columns)}
-    return Upload(source, {column: role for column, role in roles.items() if role})
+    chosen = {column: role for column, role in roles.items() if role}
+    # Outcomes that could not be read had no suggestions. They get them once they can.
+    if name == "outcomes" and chosen == seen.roles and not {SCORE, CLASSES} & {*chosen.values()}:
+        return upload
+    return Upload(source, chosen)
 
 
 def _number(text: str) -> int:

@@ -1,6 +1,7 @@
 """Taking uploads within a limit, and reading them in a process apart from the server's."""
 
 import asyncio
+import os
 import re
 import shutil
 import sys
@@ -15,7 +16,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import Message
 
-from ..errors import InputError, TooLargeError
+from ..errors import InputError, TooLargeError, unexpected
+from ..processes import exit_with
 from ..tables.source import Source
 
 _AT_ONCE = 16  # uploads that may be arriving or waiting
@@ -80,11 +82,20 @@ class Receiver:
                 pool.shutdown(wait=False, kill_workers=True)
                 problem = "The upload is damaged, or needs more time or memory than is allowed."
                 raise InputError(problem) from None
+            except InputError:
+                raise
+            except Exception as error:
+                raise HTTPException(500, unexpected(error)) from None
+
+    async def forget(self) -> None:
+        """End that process, whose memory still holds what it read."""
+        async with self._turn:
+            _pool().shutdown(wait=False, kill_workers=True)
 
 
 async def save(sent: UploadFile, stem: Path) -> Path:
     """Under our own name, with the ending that tells its kind."""
-    ending = re.search(r"\.[a-z]{1,8}(\.gz)?$", (sent.filename or "").lower())
+    ending = re.search(r"\.[a-z][a-z0-9]{0,7}(\.gz)?$", (sent.filename or "").lower())
     path = stem.with_name(stem.name + (ending[0] if ending else ".csv"))
     with path.open("wb") as file:
         await asyncio.to_thread(shutil.copyfileobj, sent.file, file)
@@ -94,10 +105,13 @@ async def save(sent: UploadFile, stem: Path) -> Path:
 def _pool() -> Any:
     from joblib.externals.loky import get_reusable_executor
 
-    return get_reusable_executor(max_workers=1, timeout=600, initializer=_limit_memory)
+    return get_reusable_executor(
+        max_workers=1, timeout=600, initializer=_prepare, initargs=(os.getpid(),)
+    )
 
 
-def _limit_memory() -> None:
+def _prepare(server: int) -> None:
+    exit_with(server)
     if sys.platform == "linux":
         import resource
 

@@ -29,7 +29,7 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     if settings.analyze:
         own = "127.0.0.1" if host in ("0.0.0.0", "::") else host
         urls = Urls.served(settings.base_url, "", (own, port))
-        print(f"To analyze your texts, open {urls.absolute(ANALYZE)}", file=sys.stderr)
+        print(f"To analyze your files, open {urls.absolute(ANALYZE)}", file=sys.stderr)
     uvicorn.run(
         app if workers == 1 else f"{__name__}:worker_app",
         factory=workers > 1,

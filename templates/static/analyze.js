@@ -3,7 +3,12 @@ const upload = document.querySelector("form[data-megabytes]");
 upload?.addEventListener("submit", (event) => {
   const files = [...upload.querySelectorAll("[type=file]")].flatMap((input) => [...input.files]);
   const limit = Number(upload.dataset.megabytes);
-  if (files.reduce((sum, file) => sum + file.size, 0) <= limit * 1e6) return;
+  if (files.reduce((sum, file) => sum + file.size, 0) <= limit * 1e6) {
+    const button = upload.querySelector("button"), textContent = button.textContent;
+    Object.assign(button, { disabled: true, textContent: "Reading…" });
+    onpageshow = () => Object.assign(button, { disabled: false, textContent });
+    return;
+  }
   event.preventDefault();
   upload.querySelector(".error").textContent =
     `The upload is over the limit of ${limit.toLocaleString("en")} MB.`;
@@ -13,9 +18,9 @@ for (const zone of document.querySelectorAll(".drop")) {
   zone.ondragover = (event) => event.preventDefault();
   zone.ondrop = (event) => {
     event.preventDefault();
-    const one = new DataTransfer();
-    for (const file of [...event.dataTransfer.files].slice(0, 1)) one.items.add(file);
-    zone.querySelector("input").files = one.files;
+    const { files } = event.dataTransfer;
+    upload.querySelector(".error").textContent = files.length > 1 ? "Drop one file on each box." : "";
+    if (files.length === 1) zone.querySelector("input").files = files;
   };
 }
 

@@ -9,6 +9,7 @@ import fewdims
 from fewdims import errors
 from fewdims.files import atomic
 from fewdims.registry.catalogue import Catalogue
+from fewdims.tables.output import as_frame
 
 
 def test_recommend(cli, site):
@@ -54,7 +55,7 @@ def test_a_missing_extra_is_named(tmp_path, cli, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda _: None)
     monkeypatch.delitem(sys.modules, "fewdims.embedding.people", raising=False)
     (tmp_path / "m.csv").write_text("text\nhello\n")
-    assert '".[text]"' in cli("embed", tmp_path / "m.csv", "-o", tmp_path / "e.csv", status=2)
+    assert '"fewdims[text]"' in cli("embed", tmp_path / "m.csv", "-o", tmp_path / "e.csv", status=2)
 
 
 def test_an_own_domain_needs_a_k_within_its_rank(own_models):
@@ -148,3 +149,25 @@ def test_row_numbers_never_become_ids(tmp_path, cli, text_extra):
     cli("embed", tmp_path / "t.csv", "-o", tmp_path / "e.csv")
     rest = ["--outcomes", tmp_path / "o.csv", "--domain", "personality", "-o", tmp_path / "r"]
     assert "have none to match" in cli("evaluate", tmp_path / "e.csv", *rest, status=2)
+
+
+def test_a_survey_with_its_scores_and_a_code(tmp_path, cli, people):
+    table = as_frame([f"p{n}" for n in range(40)], people(40), "dim")
+    table.with_columns(phq=pl.Series([*range(39), -99])).write_csv(tmp_path / "s.csv")
+    command = ["evaluate", tmp_path / "s.csv", "--domain", "personality", "-o", tmp_path / "r"]
+    assert "--outcomes FILE" in cli(*command, status=2)
+    assert "row 41: 'phq' runs from 0 to 38" in cli(*command, "--outcome", "phq", status=2)
+    assert "(39 people)" in cli(*command, "--outcome", "phq", "--missing", "-99")
+    assert "(40 people)" in cli(*command, "--outcome", "phq", "--missing", "nothing")
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", ","])
+@pytest.mark.parametrize("row_names", [True, False])
+def test_what_r_writes(tmp_path, cli, people, separator, row_names):
+    vectors = people(3)
+    lines = [[f'"texts.Dim{n + 1}_texts"' for n in range(768)]]
+    lines += [[f'"{n + 1}"'] * row_names + list(map(str, row)) for n, row in enumerate(vectors)]
+    (tmp_path / "r.txt").write_text("".join(separator.join(line) + "\n" for line in lines))
+    cli("reduce", tmp_path / "r.txt", "--domain", "personality", "-o", tmp_path / "f.csv")
+    wanted = fewdims.load("personality", k=16).transform(vectors)
+    np.testing.assert_allclose(pl.read_csv(tmp_path / "f.csv")[:, 1:], wanted, atol=1e-4)

@@ -1,15 +1,15 @@
 import io
+import json
 import os
 import re
-import signal
 import subprocess
 import time
 import zipfile
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import polars as pl
+import psutil
 import pytest
 from fastapi.testclient import TestClient
 
@@ -163,12 +163,24 @@ def test_a_doubtful_file_is_settled_on_the_preview(lab, page, text_extra):
     page.click("text=Delete the results now")
 
 
-def test_wrong_embeddings_fail_and_leave_nothing(lab, people):
-    job = upload(lab, embeddings(people(5)[:, ::-1].copy()))
-    start(lab, job)
-    until(lambda: lab.get(f"{job}/status").json()["ended"])
-    assert "The job failed" in lab.get(job).text
-    assert not lab.kept()
+def test_doubts_stop_the_start(lab, people, text_extra):
+    def problem(job, **roles):
+        return re.search('(?s)role="alert"[^>]*>(.*?)</p>', start(lab, job, **roles).text)[1]
+
+    jobs = [upload(lab, embeddings(people(5)[:, ::-1].copy()))]
+    assert "roberta" in problem(jobs[-1])
+    rows = [f"{n},I wrote on day {n},{n % 9 or -99},{'abc'[n % 3]}\n" for n in range(30)]
+    jobs.append(upload(lab, "".join(["code,Q1,score,agree\n", *rows])))
+    assert "No column names the people" in problem(jobs[-1], _0="", _1="text")
+    assert "also holds -99" in problem(jobs[-1], _1="text", _2="score")
+    assert "holds labels" in problem(jobs[-1], _1="text", _3="score")
+    fields = {"people-0": "id", "people-1": "text", "people-2": "score", "missing": "-98,-99"}
+    assert "also holds" not in lab.post(jobs[-1], data=fields, follow_redirects=True).text
+    jobs.append(upload(lab, json.dumps({"embeddings": people(3).tolist()}), "e.json"))
+    start(lab, jobs[-1])
+    until(lambda: "Your results" in lab.get(jobs[-1]).text)
+    for job in jobs:
+        lab.post(f"{job}/delete")
 
 
 def test_other_sites_can_neither_post_nor_read(lab, page, site):
@@ -200,28 +212,27 @@ def test_the_queue_is_short_and_jobs_can_be_cancelled(lab, text_extra):
     assert not lab.kept()
 
 
-def workers(server):
-    processes = [path for path in Path("/proc").glob("[0-9]*") if (path / "stat").exists()]
-    return [
-        int(path.name)
-        for path in processes
-        if (path / "stat").read_text().rpartition(")")[2].split()[1] == str(server.pid)
-        and b"analysis.work" in (path / "cmdline").read_bytes()
-    ]
+def alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
-def test_crashes_leave_nothing_behind(analyzing, text_extra, need):
-    need(Path("/proc/self").exists(), "Linux, to find the job's process")
+def test_crashes_leave_nothing_behind(analyzing, text_extra):
     with analyzing("--access-log", stderr=subprocess.PIPE, text=True) as client:
         start(client, job := upload(client, SLOW), _1="text")
         until(lambda: client.get(f"{job}/status").json()["share"])
-        os.kill(*workers(client.process), signal.SIGKILL)
+        children = psutil.Process(client.process.pid).children
+        next(child for child in children() if "fewdims.analysis.work" in child.cmdline()).kill()
         until(lambda: "stopped unexpectedly" in client.get(job).text)
         assert not client.kept()
         start(client, job := upload(client, SLOW), _1="text")
         until(lambda: client.get(f"{job}/status").json()["share"])
+        upload(client, SLOW)
+        left = children()
         client.process.kill()
-        until(lambda: not client.kept())
+        until(lambda: not client.kept() and not any(map(alive, left)))
         log = os.read(client.process.stderr.fileno(), 10**6).decode()
     assert "POST /analyze 303" in log
     assert not re.search(f"secret|{job[-32:]}", log)
