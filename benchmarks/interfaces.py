@@ -61,10 +61,11 @@ def result_page(samples):
 
 
 def analyze(stem, outcomes=False):
-    """From sending the files to the page of results, with no time for the user to read."""
+    """From sending the files to the page of results, with no time to check the columns."""
     page.goto(f"{SITE}/analyze")
     page.set_input_files("[name=people]", f"{stem}.csv")
     page.set_input_files("[name=outcomes]", [f"{stem}-outcomes.csv"] * outcomes)
+    time.sleep(3)  # as short a time as a person takes to choose a file
     start = time.perf_counter()
     page.click("button:text('Check the columns')")
     page.select_option("[name=domain]", "demographics")

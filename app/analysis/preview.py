@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError, MissingExtraError, TooLargeError, require_extra
 from ..registry.catalogue import Catalogue
+from ..tables.source import Source
 from .order import CLASSES, ID, SCORE, TEXT, Order, Upload
 
 if TYPE_CHECKING:
@@ -29,6 +30,9 @@ _ADVICE = {
     "--categorical": "If the values are classes, mark the column so.",
     "--outcome": "",
 }
+
+# The embeddings that were read last. Many take a second to read, and Start looks at them again.
+_known: dict[Source, "Embeddings"] = {}
 
 
 @dataclass
@@ -135,7 +139,7 @@ def _read(order: Order, preview: Preview) -> None:
     if upload.roles is not None and not glance.embeddings and not upload.having(TEXT):
         raise upload.source.error("mark at least one of its columns as texts.")
     try:
-        people = read_people(source := upload.read_for(TEXT))
+        people = _known.get(source := upload.read_for(TEXT)) or read_people(source)
     except InputError as error:
         if (
             "--text-column" not in str(error)
@@ -148,6 +152,9 @@ def _read(order: Order, preview: Preview) -> None:
     if len(people.ids) > order.max_people:
         raise TooLargeError(f"{source} has over {order.max_people:,} people, which is the limit.")
     glance.roles = upload.roles or _roles(people)
+    _known.clear()
+    if not isinstance(people, Messages):
+        _known[replace(upload, roles=glance.roles).read_for(TEXT)] = people
     describe(people, source, preview.notes.append)
     preview.labelled = sum(people.usable)
     if labels := replace(order, people=replace(upload, roles=glance.roles)).labels():

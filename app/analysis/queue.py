@@ -8,6 +8,7 @@ import secrets
 import shutil
 import sys
 import time
+from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -48,6 +49,12 @@ class Queue:
     def __init__(self, keep_minutes: float) -> None:
         self.jobs: dict[str, Job] = {}
         self._keep_minutes, self._turn = keep_minutes, asyncio.Lock()
+        self._spare: asyncio.Task[Process] | None = None
+
+    def prepare(self) -> asyncio.Task[Process]:
+        """Start the next job's process now, so that its imports are done when the order comes."""
+        self._spare = self._spare or asyncio.create_task(_new_process())
+        return self._spare
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
@@ -59,6 +66,8 @@ class Queue:
                 expiring.cancel()
                 for job in list(self.jobs.values()):
                     await self.delete(job)
+                if self._spare:
+                    await _end(await self._spare)
 
     async def _expire(self) -> None:
         while True:  # by the wall clock, since a timer stands still while a laptop sleeps
@@ -106,7 +115,8 @@ class Queue:
         with suppress(OSError, ValueError):
             async with self._turn:
                 job.state = "running"
-                await _work(job)
+                starting, self._spare = self.prepare(), None
+                await _work(job, await starting)
         done = "methods" in job.news
         shutil.rmtree(job.order.uploads if done else job.order.folder, ignore_errors=True)
         job.news.setdefault("problem", "" if done else _STOPPED)
@@ -114,17 +124,25 @@ class Queue:
         job.expires = time.time() + 60 * self._keep_minutes
 
 
-async def _work(job: Job) -> None:
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", f"{__package__}.work", str(os.getpid())),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.DEVNULL,  # a library's complaint could quote a text
-        limit=2**24,
+async def _new_process() -> Process:
+    command = [sys.executable, "-P", "-m", f"{__package__}.work", str(os.getpid())]
+    # A library's complaint could quote a text, so nothing of its errors is kept.
+    return await asyncio.create_subprocess_exec(
+        *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=2**24
     )
+
+
+async def _end(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+    await process.communicate()
+
+
+async def _work(job: Job, process: Process) -> None:
     assert process.stdin and process.stdout
     try:
         process.stdin.write(pickle.dumps((job.order, job.preview.labelled)))
+        process.stdin.close()
         async for line in process.stdout:
             if line.startswith(b"{"):
                 news = json.loads(line)
@@ -134,7 +152,4 @@ async def _work(job: Job) -> None:
                 if "stage" not in news:  # its last word; Python would take a second more to exit
                     break
     finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
-        process.stdin.close()
+        await _end(process)

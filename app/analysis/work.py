@@ -46,8 +46,10 @@ def run(order: Order, labelled: int) -> None:
 
 
 if __name__ == "__main__":
-    given = pickle.load(sys.stdin.buffer)  # from the server's own pipe, and never from an upload
     exit_with(int(sys.argv[1]))
+    import scipy.optimize  # noqa: F401  (now, while the visitor is still choosing)
+
+    given = pickle.load(sys.stdin.buffer)  # from the server's own pipe, and never from an upload
     try:
         run(*given)
     except (InputError, MissingExtraError, OSError) as error:

@@ -73,6 +73,14 @@ class Stack(nn.Module):  # type: ignore[misc]
         del stack.layers[encoder.layer :]
         return stack
 
+    def fixed(self) -> "Stack":
+        """For layers that are never trained: round the weights once, and not at every pass."""
+        for part in self.layers.modules():
+            if isinstance(part, nn.Linear) and has_bfloat16():
+                part.bfloat16()
+        self.eval().requires_grad_(False)
+        return self
+
     def _words(self, ids: Tensor) -> Tensor:
         """A fresh gradient as large as the vocabulary would take a fifth of each training step."""
         table = self.embeddings.word_embeddings.weight

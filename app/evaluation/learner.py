@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -12,9 +13,10 @@ from threadpoolctl import threadpool_limits
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
 from .logistic import logistic, tune
-from .ridge import Decomposition
+from .ridge import Decomposition, Line
 from .summaries import FULL
 
+_MANY = 1200  # from here, people outnumber dimensions enough for float32, at twice the speed
 Rows = NDArray[np.intp]
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -30,6 +32,11 @@ class Features:
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", np.asarray(self.values, np.float64))
 
+    @cached_property
+    def coarse(self) -> Floats:
+        """Shifted to a mean of zero, which changes no prediction, and leaves more digits."""
+        return np.asarray(self.values - self.values.mean(0), np.float32)
+
     @property
     def k(self) -> int:
         return int(self.values.shape[1])
@@ -43,21 +50,22 @@ def predict(
     A person may be in `train` several times. Nothing but `train` is used to scale or tune.
     """
     people, copies = np.unique(train, return_counts=True)
-    X, scale = features.values[people], np.ones(features.k)
-    if features.name == FULL:
-        deviation = features.values[train].std(0)
-        scale = np.where(deviation > 1e-12, deviation, 1.0)
-        X = X / scale
-    sample = Decomposition(X, copies.astype(float))
-    wanted = features.values[targets]
+    values = features.coarse if len(people) >= max(_MANY, 1.5 * features.k) else features.values
+    sample = Decomposition(values[people], copies.astype(float), features.name == FULL)
+
+    def apply(line: Line) -> Floats:
+        # Copying most rows takes longer than multiplying all.
+        most = 4 * len(targets) > len(values)
+        return line.predict(values)[targets] if most else line.predict(values[targets])
+
     numeric = [outcome.values[people] for outcome in outcomes if not outcome.classes]
     columns: Iterator[Floats] = iter(())
     if numeric:
-        columns = iter(sample.ridge(np.column_stack(numeric)).predict(wanted, scale).T)
+        columns = iter(apply(sample.ridge(np.column_stack(numeric))).T)
 
     def logits(outcome: Outcome) -> Floats:
         members = np.eye(len(outcome.classes))[outcome.values[people].astype(int)]
-        return logistic(sample, members, tune(sample, members)).predict(wanted, scale)
+        return apply(logistic(sample, members, tune(sample, members)))
 
     return [logits(outcome) if outcome.classes else next(columns) for outcome in outcomes]
 

@@ -28,7 +28,6 @@ def logistic(sample: Decomposition, members: Floats, penalty: float) -> Line:
     """A logit for each class, as scikit-learn's multinomial model with C = 1 / penalty."""
     from scipy.optimize import minimize
 
-    design = np.column_stack([np.ones(len(members)), sample.scores])
     copies = sample.copies[:, None]
     # A faint pull on the intercepts keeps a class that the sample lacks finite.
     penalties = np.append(1e-4, np.full(len(sample.variance), penalty))[:, None]
@@ -38,9 +37,10 @@ def logistic(sample: Decomposition, members: Floats, penalty: float) -> Line:
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(len(unit), -1) * unit
-        chances = softmax(design @ weights)
+        chances = softmax(weights[0] + sample.along(weights[1:]))
         own = np.maximum((chances * members).sum(1), 1e-300)
-        gradient = design.T @ (copies * (chances - members)) + penalties * weights
+        misses = copies * (chances - members)
+        gradient = np.vstack([misses.sum(0), sample.across(misses)]) + penalties * weights
         value = (penalties * weights**2).sum() / 2 - sample.copies @ np.log(own)
         return float(value), (gradient * unit).ravel()
 

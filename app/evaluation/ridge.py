@@ -1,6 +1,7 @@
 """Ridge tuned by leave-one-out, from one decomposition for all penalties and outcomes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,9 +17,8 @@ class Line:
     slope: Floats
     intercept: Floats
 
-    def predict(self, X: Floats, scale: Floats) -> Floats:
-        """`scale` is what the training sample's columns were divided by."""
-        return X @ (self.slope / scale[:, None]) + self.intercept
+    def predict(self, X: Floats) -> Floats:
+        return X @ self.slope.astype(X.dtype) + self.intercept
 
 
 class Decomposition:
@@ -26,24 +26,39 @@ class Decomposition:
 
     `copies` says how often a bootstrap drew each person. Leaving a person out then leaves out all
     of their copies, so that none helps to predict another.
+
+    The large products are made in the float type of `X`.
     """
 
-    def __init__(self, X: Floats, copies: Floats | None = None) -> None:
+    def __init__(self, X: Floats, copies: Floats | None = None, standardise: bool = False) -> None:
         self.copies = np.ones(len(X)) if copies is None else copies
-        self.centre = self.copies @ X / self.copies.sum()
-        self._root = np.sqrt(self.copies)[:, None]
-        self._weighted = (X - self.centre) * self._root
+        self.centre = self.copies.astype(X.dtype) @ X / float(self.copies.sum())
+        self._root = np.sqrt(self.copies, dtype=X.dtype)[:, None]
+        Z = self._weighted = X - self.centre
+        Z *= self._root
+        self._scale = np.ones(X.shape[1], X.dtype)
+        if standardise:
+            deviation = np.sqrt(np.einsum("ij,ij->j", Z, Z) / float(self.copies.sum()))
+            varies = deviation > 1000 * np.finfo(X.dtype).eps * np.abs(self.centre) + 1e-12
+            self._scale[varies] = deviation[varies]
+            Z /= self._scale
         self._wide = X.shape[1] >= len(X)
-        Z = self._weighted
         variance, axes = np.linalg.eigh(Z @ Z.T if self._wide else Z.T @ Z)
         kept = variance > max(variance[-1], 0) * 1e-13
         self.variance, self._axes = variance[kept], axes[:, kept]
         self._scores = self._axes * np.sqrt(self.variance) if self._wide else Z @ self._axes
 
-    @property
-    def scores(self) -> Floats:
-        """Each person's position on the axes."""
-        return np.asarray(self._scores / self._root)
+    def along(self, coefficients: Floats) -> Floats:
+        """Each person's position on the axes, times the coefficients."""
+        return np.asarray(
+            self._scores @ coefficients.astype(self._scores.dtype) / self._root, float
+        )
+
+    def across(self, values: Floats) -> Floats:
+        """The transpose of `along`."""
+        return np.asarray(
+            (values / self._root).astype(self._scores.dtype).T @ self._scores, float
+        ).T
 
     def line(self, coefficients: Floats, at_centre: Floats) -> Line:
         if self._wide:
@@ -51,18 +66,23 @@ class Decomposition:
             slope = self._weighted.T @ dual
         else:
             slope = self._axes @ coefficients
+        slope = slope / self._scale[:, None]
         return Line(slope, at_centre - self.centre @ slope)
 
     def _project(self, Y: Floats) -> tuple[Floats, Floats, Floats]:
         mean = self.copies @ Y / self.copies.sum()
         weighted = (Y - mean) * self._root
-        return mean, weighted, self._scores.T @ weighted
+        return mean, weighted, self._scores.T @ weighted.astype(self._scores.dtype)
+
+    @cached_property
+    def _shrink_and_leverage(self) -> tuple[Floats, Floats]:
+        shrink = (1 / (self.variance[:, None] + ALPHAS)).astype(self._scores.dtype)
+        return shrink, self._scores**2 @ shrink + (self.copies / self.copies.sum())[:, None]
 
     def errors(self, Y: Floats) -> Floats:
         """The mean squared leave-one-out error, for each penalty and outcome."""
         _, weighted, projected = self._project(Y)
-        shrink = 1 / (self.variance[:, None] + ALPHAS)
-        leverage = self._scores**2 @ shrink + (self.copies / self.copies.sum())[:, None]
+        shrink, leverage = self._shrink_and_leverage
         paths = (shrink[:, :, None] * projected[:, None]).reshape(
             len(shrink), len(ALPHAS) * Y.shape[1]
         )

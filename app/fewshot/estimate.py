@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from ..evaluation.learner import in_parallel
 from ..reduction.transform import Floats
 
 _MOST = 200
@@ -20,4 +21,4 @@ def leave_one_out(classify: Classify, examples: Floats, labels: NDArray[np.intp]
         chances = classify(examples[row], np.delete(examples, row, 0), np.delete(labels, row))
         return bool(chances.argmax() == labels[row])
 
-    return [right(row) for row in np.random.default_rng(0).permutation(eligible)[:_MOST]]
+    return in_parallel(right, np.random.default_rng(0).permutation(eligible)[:_MOST])

@@ -23,7 +23,7 @@ _ESTIMATE_TEXTS = 500
 
 
 def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12))
+    return np.asarray(rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-24)[:, None])
 
 
 def spoken_names(classes: Sequence[str]) -> list[str] | None:
@@ -67,7 +67,8 @@ class Task:
         for step in range(_ROUNDS):
             guessed = guesses.sum(0)[:, None]
             counts = members.sum(0)[:, None] + guessed
-            centre = ((members.T @ self.examples + guesses.T @ self.texts) / counts).mean(0)
+            weights = 1 / counts[:, 0] / len(counts)
+            centre = members @ weights @ self.examples + guesses @ weights @ self.texts
             texts = _unit(self.texts - centre)
             means = members.T @ _unit(self.examples - centre) + _NAME_WEIGHT * self.names
             means += _TEXTS_WEIGHT * guesses.T @ texts / (guessed + 5)

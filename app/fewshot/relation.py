@@ -25,7 +25,7 @@ from .estimate import leave_one_out
 
 _RECURRENT = {"bilstm": nn.LSTM, "bigru": nn.GRU}
 _MEMORY, _HIDDEN, _SHARPNESS = 128, 64, 5.0
-_BLOCK_TOKENS, _BLOCK_PAIRS = 8192, 4096
+_BLOCK_TOKENS, _BLOCK_PAIRS = 8192, 512
 _TUNING_TOKENS = 128  # of each text; an episode's gradients take about 0.6 MB a token
 
 
@@ -33,7 +33,7 @@ class Reader:
     """Texts, and BERT's state for each of their tokens. A text with no token has no `pieces`."""
 
     def __init__(self, encoder: Encoder, texts: Sequence[str]) -> None:
-        self.encoder, self.stack = encoder, Stack.of(encoder)
+        self.encoder, self.stack = encoder, Stack.of(encoder).fixed()
         self.pieces = split_texts(encoder, texts)
         self._first = [0, *accumulate(map(len, self.pieces))]
         self._frozen: FrozenStates | None = None
@@ -53,7 +53,7 @@ class Reader:
             rows = map(self._frozen.__getitem__, numbers)
         else:
             ids = token_ids([piece for text in texts for piece in self.pieces[text]])
-            rows = iter((tuned or self.stack.eval())(ids))
+            rows = iter((tuned or self.stack)(ids))
         return [torch.cat([next(rows)[p.text] for p in self.pieces[text]]) for text in texts]
 
 
@@ -94,20 +94,21 @@ class RelationNetwork(nn.Module):  # type: ignore[misc]
         size = means.shape[1] ** 0.5
 
         def relate(block: Tensor) -> Tensor:
-            product, gap = block[:, None] * means, (block[:, None] - means).abs()
-            learnt = self.relation(torch.cat([product * size, gap], 2) * size)[..., 0]
-            return _SHARPNESS * product @ self.weights + learnt
+            text, mean = block[:, None] * size, means * size  # so that each value is about 1
+            learnt = self.relation(torch.cat([text * mean, (text - mean).abs()], 2))[..., 0]
+            return _SHARPNESS * (block * self.weights) @ means.T + learnt
 
         return torch.cat([relate(block) for block in queries.split(_BLOCK_PAIRS // len(means) + 1)])
 
     def vectors(self, reader: Reader, texts: Sequence[int], progress: Progress = False) -> Floats:
-        blocks = []
+        tokens = np.array([sum(piece.tokens for piece in reader.pieces[text]) for text in texts])
+        order, blocks = tokens.argsort(kind="stable"), []
+        ends = np.flatnonzero(np.diff(tokens[order].cumsum() // _BLOCK_TOKENS)) + 1
         with tracking("Embedding", len(texts), progress) as advance, torch.inference_mode():
-            tokens = np.cumsum([sum(p.tokens for p in reader.pieces[text]) for text in texts])
-            for block in np.split(texts, np.flatnonzero(np.diff(tokens // _BLOCK_TOKENS)) + 1):
+            for block in np.split(np.array(texts)[order], ends):
                 blocks.append(self.eval().embed(reader, block.tolist()).cpu())
                 advance(len(blocks[-1]))
-        return np.concatenate(blocks)
+        return np.asarray(np.concatenate(blocks)[order.argsort()])
 
     def task(self, texts: Floats, examples: Floats, labels: NDArray[np.intp]) -> "RelationTask":
         return RelationTask(self, texts, examples, labels)

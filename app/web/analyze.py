@@ -89,6 +89,8 @@ class Analyze:
         return self.queue.jobs[token]
 
     async def _form(self, request: Request) -> Response:
+        self._receiver.prepare()
+        self.queue.prepare()
         return HTMLResponse(self.form(request))
 
     async def _example(self, name: str) -> Response:

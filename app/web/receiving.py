@@ -87,6 +87,10 @@ class Receiver:
             except Exception as error:
                 raise HTTPException(500, unexpected(error)) from None
 
+    def prepare(self) -> None:
+        """Start that process now, while the visitor is choosing a file."""
+        _pool().submit(_load_readers)
+
     async def forget(self) -> None:
         """End that process, whose memory still holds what it read."""
         async with self._turn:
@@ -100,6 +104,11 @@ async def save(sent: UploadFile, stem: Path) -> Path:
     with path.open("wb") as file:
         await asyncio.to_thread(shutil.copyfileobj, sent.file, file)
     return path
+
+
+def _load_readers() -> None:
+    from ..jobs import inputs  # noqa: F401
+    from ..tables import people  # noqa: F401
 
 
 def _pool() -> Any:

@@ -36,7 +36,7 @@ async function follow(bar) {
     else bar.removeAttribute("value");
   } catch {}
   if (stage.textContent !== text) stage.textContent = text;
-  setTimeout(follow, 250, bar);
+  setTimeout(follow, performance.now() < 3000 ? 50 : 300, bar);
 }
 
 document.querySelectorAll("progress[data-status]").forEach(follow);

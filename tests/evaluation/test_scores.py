@@ -63,9 +63,7 @@ def test_logistic_is_scikit_learns(width):
     classes, copies = three_kinds(y)[2].values.astype(int), np.arange(90) % 3 + 1.0
     line = logistic(Decomposition(X, copies), np.eye(3)[classes], 20)
     model = LogisticRegression(C=1 / 20, tol=1e-8, max_iter=5000).fit(X, classes, copies)
-    np.testing.assert_allclose(
-        softmax(line.predict(X, np.ones(width))), model.predict_proba(X), atol=5e-3
-    )
+    np.testing.assert_allclose(softmax(line.predict(X)), model.predict_proba(X), atol=5e-3)
 
 
 @pytest.mark.parametrize("count", [60, 500])
@@ -139,3 +137,16 @@ def test_the_summary_step_gives_the_papers_table(shared):
         ("mental-health", 200): 90,
         ("mental-health", 500): 90,
     }
+
+
+@pytest.mark.parametrize("name", ["full", "pca-768"])
+def test_many_people_in_float32_get_the_same_predictions(people, monkeypatch, name):
+    X, random = people(1500), np.random.default_rng(0)
+    y = X[:, :20].sum(1) / X[:, :20].sum(1).std() + random.normal(size=1500)
+    outcomes = [Outcome("y", y), Outcome("high", (y > np.median(y)) * 1.0, ("no", "yes"))]
+    values = X if name == "full" else fewdims.load("personality", k=768).transform(X)
+    given = Features(name, values), outcomes, np.arange(1300), np.arange(1300, 1500)
+    coarse = predict(*given)
+    monkeypatch.setattr("fewdims.evaluation.learner._MANY", 10**9)
+    for found, exact in zip(coarse, predict(*given), strict=True):
+        np.testing.assert_allclose(found, exact, atol=5e-3)
