@@ -53,7 +53,8 @@ class Queue:
 
     def prepare(self) -> asyncio.Task[Process]:
         """Start the next job's process now, so that its imports are done when the order comes."""
-        self._spare = self._spare or asyncio.create_task(_new_process())
+        if not self._spare or (self._spare.done() and self._spare.result().returncode is not None):
+            self._spare = asyncio.create_task(_new_process())
         return self._spare
 
     @asynccontextmanager

@@ -15,8 +15,9 @@ from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Resp
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
-from ..analysis.order import CLASSES, ID, SCORE, Order, Upload
-from ..analysis.preview import MAX_COLUMNS, Glance, Preview, look
+from ..analysis.choices import ENCODINGS, revised, second_look
+from ..analysis.order import Order, Upload
+from ..analysis.preview import MAX_COLUMNS, look
 from ..analysis.queue import UNCONFIRMED_MINUTES, Job, Queue
 from ..errors import InputError
 from ..progress import duration
@@ -26,13 +27,8 @@ from .receiving import Receiver, save
 from .settings import Settings
 from .urls import ANALYZE, is_own_host
 
+_FULL = "The queue is full. Start again when a job has ended."
 _EXAMPLE = {"people": "model-written-diaries.csv", "outcomes": "model-written-scores.csv"}
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "windows-1252": "Western European (Windows)",
-    "macintosh": "Western European (older Macs)",
-    "windows-1250": "Central European (Windows)",
-}
 
 
 class Analyze:
@@ -139,33 +135,13 @@ class Analyze:
                 fields = {name: str(value).strip() for name, value in form.items()}
         if job.state != "preview":
             return _go(request, f"{token}?earlier")
-        before, seen = job.order, job.preview
-        size = (fields.get(name) or None for name in ("samples", "k", "method"))
-        order = replace(
-            before,
-            people=_chosen(before.people, seen.people, fields, "people"),
-            outcomes=_chosen(before.outcomes, seen.outcomes, fields, "outcomes")
-            if before.outcomes and seen.outcomes
-            else None,
-            wanted=Wanted(fields["domain"], *size) if fields.get("domain") else None,
-            missing=tuple(
-                filter(
-                    None,
-                    re.split(
-                        r"\s*;\s*|,\s+|[,\s]+(?=-?\d+(?:[,;\s]|$))", fields.get("missing", "")
-                    ),
-                )
-            ),
-        )
+        seen, order = job.preview, revised(job.order, job.preview, fields)
         preview = await self._receiver.apart(look, order)
         if self._find(token).state != "preview":  # a second click came first
             return _go(request, token)
         job.order, job.preview = order, preview
         if "start" in fields and not preview.problem:
-            preview.notice = (
-                "The queue is full. Start again when a job has ended." * self.queue.full
-            )
-            preview.notice = preview.notice or _second_look(order, seen, preview)
+            preview.notice = _FULL if self.queue.full else second_look(order, seen, preview)
             if not preview.notice:
                 self.queue.start(job)
                 await self._receiver.forget()
@@ -177,7 +153,7 @@ class Analyze:
         values["earlier"] = "earlier" in request.query_params
         if job.state == "preview":
             methods = dict.fromkeys(model.entry.method for model in self._pages.catalogue.models)
-            values |= {"encodings": _ENCODINGS, "methods": methods}
+            values |= {"encodings": ENCODINGS, "methods": methods}
         elif job.state == "done":
             values["sizes"] = {
                 file.name: file.stat().st_size for file in job.order.results.iterdir()
@@ -216,40 +192,3 @@ def _address(request: Request, *token: str) -> str:
 
 def _go(request: Request, token: str) -> Response:
     return RedirectResponse(_address(request, token), 303)
-
-
-def _second_look(order: Order, seen: Preview, now: Preview) -> str:
-    """Why not to start yet: the visitor has not seen how the files would be read."""
-    if not order.wanted:
-        return "Choose a domain."
-    uploads = zip(filter(None, (order.people, order.outcomes)), now.glances, strict=True)
-    if any(upload.roles is None and glance.columns for upload, glance in uploads):
-        return "The columns were read anew. Check them, then start."
-    if (
-        now.people.columns
-        and not order.people.having(ID)
-        and (seen.problem or seen.notes != now.notes)
-    ):
-        return "No column names the people, so each row is a person. If that is right, start."
-    return ""
-
-
-def _chosen(upload: Upload, seen: Glance, fields: dict[str, str], name: str) -> Upload:
-    """Another sheet or encoding has other columns, so the roles are then found anew."""
-    sheet = dict(enumerate(seen.sheets)).get(_number(fields.get(f"{name}-sheet", "")))
-    encoding = fields.get(f"{name}-encoding", "")
-    source = replace(
-        upload.source, sheet=sheet, encoding=encoding if encoding in _ENCODINGS else "utf-8"
-    )
-    if source != upload.source or not seen.columns:
-        return Upload(source)
-    roles = {column: fields.get(f"{name}-{n}") for n, column in enumerate(seen.columns)}
-    chosen = {column: role for column, role in roles.items() if role}
-    # Outcomes that could not be read had no suggestions. They get them once they can.
-    if name == "outcomes" and chosen == seen.roles and not {SCORE, CLASSES} & {*chosen.values()}:
-        return upload
-    return Upload(source, chosen)
-
-
-def _number(text: str) -> int:
-    return int(text) if re.fullmatch("[0-9]{1,4}", text) else -1

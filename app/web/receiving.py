@@ -107,8 +107,7 @@ async def save(sent: UploadFile, stem: Path) -> Path:
 
 
 def _load_readers() -> None:
-    from ..jobs import inputs  # noqa: F401
-    from ..tables import people  # noqa: F401
+    from ..analysis import reading  # noqa: F401
 
 
 def _pool() -> Any:
