@@ -27,7 +27,6 @@ _known: dict[Source, Embeddings] = {}
 
 def _glance(upload: Upload, texts: bool) -> Glance:
     """Whatever can be shown. Reading the file in full then reports what is wrong with it."""
-
     glance = Glance(roles=dict(upload.roles or {}))
     glance.embeddings = suffix(upload.source) in (".npy", ".npz")
     with suppress(InputError):
@@ -63,7 +62,6 @@ def _roles(people: Messages | Embeddings) -> dict[str, str]:
 def _check_pairing(
     order: Order, people: Messages | Embeddings, read: Outcomes, preview: Preview
 ) -> None:
-
     upload = order.outcomes or order.people
     for outcome in read.outcomes:
         if outcome.name in upload.having(SCORE) and len(outcome.classes) > 2:
@@ -80,7 +78,6 @@ def _check_pairing(
 
 
 def _read(order: Order, preview: Preview) -> None:
-
     upload, glance = order.people, preview.people
     if upload.roles is not None and not glance.embeddings and not upload.having(TEXT):
         raise upload.source.error("mark at least one of its columns as texts.")

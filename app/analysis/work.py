@@ -4,8 +4,6 @@ import json
 import pickle
 import sys
 import zipfile
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from ..errors import InputError, MissingExtraError, unexpected
@@ -30,13 +28,15 @@ def run(order: Order, labelled: int) -> None:
         cache=order.uploads, progress=lambda stage, share: _tell(stage=stage, share=share)
     )
     order.results.mkdir()
-    sized = wanted if wanted.k or wanted.samples else replace(wanted, samples=labelled)
     features = order.results / "features.csv"
-    record = reduce_file(source, features, catalogue, sized, options, lambda _: None)
+    record = reduce_file(
+        source, features, catalogue, wanted.counted(labelled), options, lambda _: None
+    )
     methods, scores = methods_paragraph(record, [record["model"]]), list[str]()
     if labels := order.labels():
-        evaluate = partial(evaluate_file, source, labels, Design(), order.results)
-        scores, methods = evaluate(catalogue, wanted, options, lambda _: None)
+        scores, methods = evaluate_file(
+            source, labels, Design(), order.results, catalogue, wanted, options, lambda _: None
+        )
     (order.results / "methods.txt").write_text(methods + "\n", "utf-8")
     files = sorted(order.results.iterdir())
     with zipfile.ZipFile(order.results / "fewdims.zip", "w") as archive:

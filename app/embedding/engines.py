@@ -29,8 +29,7 @@ def device() -> str:
 
 
 def has_bfloat16() -> bool:
-    """Whether this CPU multiplies it natively. Emulated, it is slower than float32."""
-    return device() == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return device() == "cpu" and quantised.multiplies_bfloat16()
 
 
 def choose_arithmetic(encoder: Encoder, precision: str) -> str:

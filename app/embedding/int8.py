@@ -17,7 +17,7 @@ from torch.nn import functional
 from .encoder import ROBERTA, WIDTH
 from .hub import hub_file
 from .pieces import Piece, batches
-from .quantised import BoundedLinear, SpikyLinear
+from .quantised import BoundedLinear, SpikyLinear, multiplies_bfloat16
 
 CALIBRATION = Path(__file__).with_name("calibration.npz")
 # The linear layers whose inputs are calibrated. Key and value share the query's input.
@@ -36,10 +36,7 @@ class Int8Engine:
 
     def __init__(self) -> None:
         self._path = hub_file(ROBERTA.name, ROBERTA.revision, "model.safetensors")
-        self._bfloat16 = bool(
-            torch.cpu.get_capabilities().get("avx512_bf16")
-            and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-        )
+        self._bfloat16 = multiplies_bfloat16()
         self._threads = torch.get_num_threads()
         self._pool = ThreadPoolExecutor(self._threads, initializer=_use_one_thread)
         self._words = self._tensor("embeddings.word_embeddings.weight")

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..progress import Progress, tracking
 from .encoder import Encoder
 from .engines import device, has_bfloat16
-from .pieces import Piece, Splitter, as_typed
+from .pieces import Piece, as_typed, splitter
 from .plain import load
 
 _ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
@@ -23,7 +23,7 @@ _BLOCK_PIECES = 256
 
 
 def split_texts(encoder: Encoder, texts: Sequence[str]) -> list[list[Piece]]:
-    return Splitter(encoder).split(list(map(as_typed, texts)))
+    return splitter(encoder).split(list(map(as_typed, texts)))
 
 
 def token_ids(pieces: Sequence[Piece]) -> list[Tensor]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +17,12 @@ from . import engines, hub  # noqa: E402
 from .cache import Cache  # noqa: E402
 from .encoder import PRECISIONS, ROBERTA, WIDTH, Encoder  # noqa: E402
 from .int8 import CALIBRATION  # noqa: E402
-from .pieces import Splitter, as_typed  # noqa: E402
+from .pieces import as_typed, splitter  # noqa: E402
 
 # Work is saved to the cache after this many characters: some ten seconds on two cores.
 BLOCK_CHARACTERS = 400_000
 _BLOCK_MESSAGES = 10_000
 _RECIPE_VERSION = 1  # raise it when a change to the code changes any vector
-_splitter = lru_cache(maxsize=1)(Splitter)
 
 
 class Embedding:
@@ -115,7 +114,7 @@ class Embedding:
     def _embed_messages(
         self, messages: list[str], advance: Advance
     ) -> dict[str, NDArray[np.float32]]:
-        split = _splitter(self.encoder).split(messages)
+        split = splitter(self.encoder).split(messages)
         owned = [(owner, piece) for owner, pieces in enumerate(split) for piece in pieces]
         owned.sort(key=lambda pair: -len(pair[1].ids))
         engine = self._cluster or engines.load_engine(self.encoder, self.arithmetic)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from tokenizers import Tokenizer
@@ -66,6 +67,9 @@ class Splitter:
             Piece(self._before + ids[start:stop] + self._after, slice(first, first + stop - start))
             for start, stop in pairwise(edges)
         ]
+
+
+splitter = lru_cache(maxsize=1)(Splitter)
 
 
 def batches(pieces: Sequence[Piece], tokens: int) -> Iterator[list[Piece]]:

@@ -26,6 +26,12 @@ def is_supported() -> bool:
     return bool((product(torch.full((64, 64), 255, dtype=torch.uint8)) == 64 * 127 * 255).all())
 
 
+def multiplies_bfloat16() -> bool:
+    """Whether this CPU does so natively. Emulated, it is slower than float32."""
+    native = torch.cpu.get_capabilities().get("avx512_bf16")
+    return bool(native and torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
 class _Product:
     """`bytes @ weight.T`; `bias` is exact where the bytes are at their `typical` values."""
 

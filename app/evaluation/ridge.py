@@ -1,7 +1,6 @@
 """Ridge tuned by leave-one-out, from one decomposition for all penalties and outcomes."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -47,6 +46,8 @@ class Decomposition:
         kept = variance > max(variance[-1], 0) * 1e-13
         self.variance, self._axes = variance[kept], axes[:, kept]
         self._scores = self._axes * np.sqrt(self.variance) if self._wide else Z @ self._axes
+        self._shrink = (1 / (self.variance[:, None] + ALPHAS)).astype(self._scores.dtype)
+        self._leverage = self._scores**2 @ self._shrink + (self.copies / self.copies.sum())[:, None]
 
     def along(self, coefficients: Floats) -> Floats:
         """Each person's position on the axes, times the coefficients."""
@@ -74,15 +75,10 @@ class Decomposition:
         weighted = (Y - mean) * self._root
         return mean, weighted, self._scores.T @ weighted.astype(self._scores.dtype)
 
-    @cached_property
-    def _shrink_and_leverage(self) -> tuple[Floats, Floats]:
-        shrink = (1 / (self.variance[:, None] + ALPHAS)).astype(self._scores.dtype)
-        return shrink, self._scores**2 @ shrink + (self.copies / self.copies.sum())[:, None]
-
     def errors(self, Y: Floats) -> Floats:
         """The mean squared leave-one-out error, for each penalty and outcome."""
         _, weighted, projected = self._project(Y)
-        shrink, leverage = self._shrink_and_leverage
+        shrink, leverage = self._shrink, self._leverage
         paths = (shrink[:, :, None] * projected[:, None]).reshape(
             len(shrink), len(ALPHAS) * Y.shape[1]
         )

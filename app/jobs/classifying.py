@@ -111,7 +111,7 @@ def classify_file(source: Source, coding: Coding, output: Path, options: Options
     )
     trials = task.leave_one_out()
     record = origin.record(source, numbered(len(texts)), usable.tolist()) | {
-        "examples": labelled.path.name,
+        "examples": labelled.name,
         "relation_network": coding.relation and coding.relation.name,
         "class_names_used": bool(names),
         "leave_one_out": {"right": sum(trials), "of": len(trials)},

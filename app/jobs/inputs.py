@@ -40,7 +40,7 @@ class Options:
             options["encoder"] = wanted if self.layer is None else wanted.name
         embedding = Embedding(**options)
         if wanted:
-            check_encoder(embedding.encoder, wanted)
+            _check_encoder(embedding.encoder, wanted)
         return embedding
 
 
@@ -59,7 +59,7 @@ class Labels:
         return read
 
 
-def check_encoder(found: Encoder, wanted: Encoder) -> None:
+def _check_encoder(found: Encoder, wanted: Encoder) -> None:
     if wanted.same_as(found):
         return
     raise InputError(
@@ -102,5 +102,5 @@ def embeddings_for(
             f"nothing shows that these embeddings come from {wanted}. Give the texts, or keep "
             "the .json file that fewdims embed wrote beside them."
         )
-    check_encoder(origin.encoder, wanted)
+    _check_encoder(origin.encoder, wanted)
     return people, origin

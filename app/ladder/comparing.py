@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +60,22 @@ class _Frozen:
             yield predict(features, [trial.outcome], trial.train, trial.test)[0]
 
 
+def _trials(outcomes: Sequence[Outcome], draws: int, at_fifty: int, seed: int) -> Iterator[Trial]:
+    """The first few of the `draws` splits that the reduction's own curves have."""
+    for cohort, group in cohorts(outcomes):
+        splits = bootstrap(cohort, draws, seed)
+        largest = max((size for size in splits if size <= _SIZES[-1]), default=0)
+        kept = [
+            split
+            for size in splits
+            if size in (*_SIZES, largest)
+            for split in splits[size][: max(int(at_fifty * (50 / size) ** 0.5 + 0.5), 1)]
+        ]
+        for outcome, (train, test) in product(group, kept):
+            if np.ptp(outcome.values[test]):  # or there is nothing to score
+                yield Trial(outcome, train, test)
+
+
 class Ladder:
     """Everything that can be refused is refused here, before the long work."""
 
@@ -73,41 +89,27 @@ class Ladder:
         cache: bool | str | Path,
         progress: Progress,
     ) -> None:
-        self._trials: list[Trial] = []
-        for cohort, group in cohorts(outcomes):
-            splits = bootstrap(cohort, draws, seed)
-            largest = max((size for size in splits if size <= _SIZES[-1]), default=0)
-            self._trials += [
-                Trial(outcome, *split)
-                for outcome in group
-                for size in splits
-                if size in (*_SIZES, largest)
-                if np.ptp(outcome.values[splits[size][0][1]])
-                for split in splits[size][
-                    : max(int(comparison.draws * (50 / size) ** 0.5 + 0.5), 1)
-                ]
-            ]
+        self._trials = list(_trials(outcomes, draws, comparison.draws, seed))
         if not self._trials:
             raise InputError("--compare needs 70 people with an outcome: 50 to train, 20 to test.")
         compared = {trial.outcome.name for trial in self._trials}
         self._left_out = [repr(o.name) for o in outcomes if o.name not in compared]
-        used: dict[str, str | None] = {}
-        self.record = used  # each rung's encoder or vectors
+        self.record: dict[str, str | None] = {}  # each rung's encoder or vectors
         self._rungs: dict[str, Rung] = {}
         self._estimates: dict[str, Callable[[Sequence[Trial]], float]] = {}
         for name in (name for name in RUNGS if name in comparison.rungs):
             if name == "words":
-                self._rungs[name], used[name] = BagOfWords(people), None
+                self._rungs[name], self.record[name] = BagOfWords(people), None
             elif name == "word2vec":
                 self._rungs[name] = Word2Vec(people, comparison.vectors, seed)
-                used[name] = comparison.vectors.name if comparison.vectors else None
+                self.record[name] = comparison.vectors.name if comparison.vectors else None
             else:
                 require_extra("text")
                 from .tuning import Tuning
 
                 rung = Tuning(name, people, comparison.encoder, seed, cache, progress)
                 self._rungs[name], self._estimates[name] = rung, rung.seconds
-                used[name] = Path(rung.encoder.name).name
+                self.record[name] = Path(rung.encoder.name).name
 
     def announce(self, say: Say) -> None:
         if self._left_out:
@@ -118,11 +120,12 @@ class Ladder:
             say("For less, name rungs after --compare, or pick an --outcome.")
 
     def climb(self, embeddings: Floats, choose: Callable[[int], Choice]) -> list[Standing]:
+        full = Features(FULL, embeddings)
         rungs: dict[str, Rung] = {
             REDUCED: _Frozen(
                 lambda size: Features(REDUCED, choose(size).reduction().transform(embeddings))
             ),
-            FULL: _Frozen(lambda _: Features(FULL, embeddings)),
+            FULL: _Frozen(lambda _: full),
         }
         return [
             standing

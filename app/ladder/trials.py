@@ -1,7 +1,8 @@
 """What every rung is asked, and how it answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Protocol
 
 from ..evaluation.learner import Rows
@@ -18,6 +19,11 @@ class Trial:
     outcome: Outcome
     train: Rows
     test: Rows
+
+
+def by_test_people(trials: Iterable[Trial]) -> list[list[Trial]]:
+    """Runs of trials that may learn from the same unlabelled texts, and so share their start."""
+    return [list(group) for _, group in groupby(trials, lambda trial: trial.test.tolist())]
 
 
 class Rung(Protocol):

@@ -5,7 +5,6 @@ import hashlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,7 @@ from ..progress import Advance, Progress, tracking
 from ..reduction.transform import Floats
 from .adapting import adapted
 from .network import Feed, Network, Recipe
-from .trials import People, Trial
+from .trials import People, Trial, by_test_people
 
 _DISTILBERT = "distilbert/distilbert-base-uncased"
 RECIPES = {
@@ -129,15 +128,12 @@ class Tuning:
         test = sum(int(self._lengths[self._of(trial.test)].sum()) for trial in trials)
         return train * len(self._recipe.unfrozen), test
 
-    def _to_do(self, trials: Sequence[Trial]) -> list[list[Trial]]:
-        """In groups that share their test people, and so their start."""
-        done = self._done(trials)
-        left = [trial for trial in trials if self._key(trial) not in done]
-        return [list(group) for _, group in groupby(left, lambda trial: trial.test.tolist())]
+    def _to_do(self, trials: Sequence[Trial], done: dict[str, Floats]) -> list[list[Trial]]:
+        return by_test_people(trial for trial in trials if self._key(trial) not in done)
 
     def seconds(self, trials: Sequence[Trial]) -> float:
         """An estimate, from timing each stage on a few of the texts."""
-        if not (groups := self._to_do(trials)):
+        if not (groups := self._to_do(trials, self._done(trials))):
             return 0
         few = np.sort(self._sample(np.arange(len(self._pieces)), _TIMED_TOKENS))
         tokens, marks = int(self._lengths[few].sum()), list[float]()
@@ -161,7 +157,7 @@ class Tuning:
 
     def predict(self, trials: Sequence[Trial]) -> Iterator[Floats]:
         done = self._done(trials)
-        for group in self._to_do(trials):
+        for group in self._to_do(trials, done):
             unlabelled, needed = self._unlabelled(group[0].test), self._needed(group)
             stack, feed = self._start(unlabelled, needed, self._progress)
             with tracking(self._title, sum(self._tokens(group)), self._progress) as advance:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from ..errors import InputError, require_extra
 from ..evaluation.learner import Features, Rows, predict
 from ..reduction.transform import Floats
-from .trials import People, Trial
+from .trials import People, Trial, by_test_people
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _VOCABULARY = 5000
@@ -31,9 +30,8 @@ class _Linear:
         raise NotImplementedError
 
     def predict(self, trials: Sequence[Trial]) -> Iterator[Floats]:
-        for test, group in groupby(trials, lambda trial: trial.test.tolist()):
-            alike = list(group)
-            unlabelled = np.delete(np.arange(len(alike[0].outcome.values)), test)
+        for alike in by_test_people(trials):
+            unlabelled = np.delete(np.arange(len(alike[0].outcome.values)), alike[0].test)
             features = Features("words", self.features(unlabelled))
             for trial in alike:
                 yield predict(features, [trial.outcome], trial.train, trial.test)[0]
@@ -73,7 +71,7 @@ class Word2Vec(_Linear):
         require_extra("text", "gensim")
         self._people = [list(map(_words, person)) for person in people]
         self._given, self._seed = vectors and _read_vectors(vectors), seed
-        words = {word for person in self._people for message in person for word in message}
+        words = (word for person in self._people for message in person for word in message)
         if not any(vectors is None or word in self._given for word in words):  # type: ignore[operator]
             raise InputError(f"The texts have no word {f'of {vectors}' if vectors else 'in them'}.")
 

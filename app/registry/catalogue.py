@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import InputError
@@ -135,8 +135,11 @@ class Wanted:
     method: str | None = None
     release: str | None = None
 
+    def counted(self, people: int) -> "Wanted":
+        return replace(self, samples=people) if self.samples is None and self.k is None else self
+
     def choose(self, catalogue: Catalogue, people: int) -> Choice:
-        samples = people if self.samples is None and self.k is None else self.samples
+        samples = self.counted(people).samples
         return catalogue.choose(self.domain, samples, self.k, self.method, self.release)
 
 

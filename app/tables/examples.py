@@ -63,7 +63,7 @@ def read_examples(source: Source, label_column: str | None = None) -> Examples:
                 examples.classes.append(label)
             examples.texts.append(text)
             examples.labels.append(keys[key])
-    for column in [column for column in table.columns if names.plain(column) == "split"][:1]:
+    if column := next((c for c in table.columns if names.plain(c) == "split"), None):
         splits = label_keys(as_text(frame[column], source).str.strip_chars()).filter(labels != "")
         examples.splits.extend(splits.replace(_SPLIT_NAMES))
     if len(keys) < 2:

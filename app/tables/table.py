@@ -51,12 +51,14 @@ def open_table(source: Source) -> Table:
     if not any(header.cells):
         raise source.error("it is empty.")
     seen: set[str] = set()
+    taken = set(columns)
     for index, column in enumerate(columns):
         if column in seen:
             if names.is_id(column) or names.dimension_number(column) is not None:
                 raise source.error(f"two columns are called '{column}'.")
-            while columns.count(columns[index]) > 1:
+            while columns[index] in taken:
                 columns[index] += f" ({index + 1})"
+            taken.add(columns[index])
         seen.add(column)
     named = (_named(cast(pl.DataFrame, block), columns) for block in parts)
     return Table(source, columns, filter(len, named), header.free_text, header.wording)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from fewdims.errors import InputError
 from fewdims.tables.people import read_people
 from fewdims.tables.source import Source
+from fewdims.tables.table import open_table
 
 ROWS = [("007", "NA"), ("NA", 'She said "no", twice'), ("007", "Café; two\nlines"), ("b", "null")]
 WANTED = {"007": ["NA", "Café; two\nlines"], "NA": ['She said "no", twice'], "b": ["null"]}
@@ -189,3 +190,8 @@ def test_a_named_encoding(tmp_path, encoding):
 def test_the_answer_none_is_not_the_id_column_none(tmp_path):
     found = read(tmp_path / "a.csv", "text,label\nA,x\nNo reply,None\nB,y\n", id_column="none")
     assert found == {"1": ["A"], "2": ["No reply"], "3": ["B"]}
+
+
+def test_repeated_names_become_distinct(tmp_path):
+    (tmp_path / "t.csv").write_text("id,text,y (5),y,y\n1,a,2,3,4\n")
+    assert open_table(Source(tmp_path / "t.csv")).columns[2:] == ["y (5)", "y", "y (5) (5)"]
