@@ -1,5 +1,6 @@
 """Writing files and folders so that a reader sees all of the result or none."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -7,7 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
+
 from .errors import InputError
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FEWDIMS_CACHE") or platformdirs.user_cache_dir("fewdims"))
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

@@ -1,31 +1,36 @@
 """Embedding speed, fidelity and memory, beside sentence-transformers and DLATK.
 
 Needs `pip install sentence-transformers`. For DLATK, set DLATK to the dlatkInterface.py of an
-environment that can embed, and NLTK_DATA to a folder with punkt.
+environment that can embed, and NLTK_DATA to a folder with punkt. To time another version of
+fewdims in the same run, set BEFORE to a folder that `pip install --target` put it in.
 """
 
 import argparse
+import json
 import os
 import sqlite3
+import subprocess
+import sys
 import tempfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import torch
 from measuring import FEWDIMS, command, corpus, embedded, first_outcomes, header, row, seconds
 
 import fewdims
 from fewdims.embedding.encoder import ROBERTA
 from fewdims.embedding.hub import hub_file
 from fewdims.embedding.pieces import Splitter
+from fewdims.embedding.plain import has_bfloat16
 from fewdims.evaluation.learner import Features
 from fewdims.evaluation.suite import suite_scores
 from fewdims.tables.output import write_people
 from fewdims.tables.source import Source
 
 SNAPSHOT = hub_file(ROBERTA.name, ROBERTA.revision, "config.json").parent
+PEER_TYPE = "bfloat16" if has_bfloat16() else "float32"
 FAST, EXACT = fewdims.Embedder(cache=False), fewdims.Embedder(precision="exact")
 
 
@@ -65,6 +70,49 @@ def embed_command(texts, folder):
     )
 
 
+_TIMER = """
+import json, sys, time, fewdims
+for line in sys.stdin:
+    texts, start = json.loads(line), time.perf_counter()
+    fewdims.Embedder(cache=False).transform(texts)
+    print(time.perf_counter() - start, flush=True)
+"""
+
+
+@cache
+def earlier_version():
+    environment = os.environ | {"PYTHONPATH": os.environ["BEFORE"]}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-c", _TIMER], env=environment, **pipes)
+
+
+def earlier_seconds(texts):
+    if "BEFORE" not in os.environ:
+        return np.nan
+    print(json.dumps(texts), file=earlier_version().stdin, flush=True)
+    return float(earlier_version().stdout.readline())
+
+
+_SCRIPT = """
+import csv, sys, numpy
+from sentence_transformers import SentenceTransformer
+texts = [row["text"] for row in csv.DictReader(open(sys.argv[1], encoding="utf-8"))]
+model = SentenceTransformer(sys.argv[2], device="cpu", model_kwargs={"dtype": sys.argv[3]})
+numpy.save(sys.argv[1] + ".npy", model.encode(texts, batch_size=16))
+"""
+
+
+def pilot(data, folder):
+    people = corpus(data, "labelled/covid_worry").people
+    texts = [" ".join(words[:40]) for p in people if len(words := p[0].split()) >= 40][:50]
+    script = [sys.executable, "-c", _SCRIPT, folder / "m.csv", SNAPSHOT, PEER_TYPE]
+    quiet = {"stderr": subprocess.DEVNULL}
+    runs = [(embed_command(texts, folder)[0], command(*script, **quiet)[0]) for _ in range(5)]
+    ours, theirs = np.median(runs, axis=0)
+    header(["Whole commands", "fewdims", "sentence-transformers", "Ratio"])
+    row("50 answers of 40 words", f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}×")
+
+
 def speed(data, folder):
     from sentence_transformers import SentenceTransformer
     from transformers import AutoTokenizer
@@ -73,14 +121,12 @@ def speed(data, folder):
         attention: SentenceTransformer(
             str(SNAPSHOT),
             device="cpu",
-            model_kwargs={"dtype": torch.bfloat16, "attn_implementation": attention},
+            model_kwargs={"dtype": PEER_TYPE, "attn_implementation": attention},
         )
         for attention in ("sdpa", "eager")
     }
     decode = AutoTokenizer.from_pretrained(SNAPSHOT).decode
-    header(
-        ["Input", "Tokens", "fewdims", "sentence-transformers", "Ratio", "Fidelity, mean (least)"]
-    )
+    header(["Input", "Tokens", "fewdims", "Before", "sentence-transformers", "Ratio", "Fidelity"])
     for name, texts in inputs(data).items():
         # The peer would drop what is past 512 tokens, so it gets the same pieces that we embed.
         pieces = [piece for pieces in Splitter(ROBERTA).split(texts) for piece in pieces]
@@ -94,12 +140,14 @@ def speed(data, folder):
         attention, size = min(trials, key=trials.get)
         theirs = partial(peers[attention].encode, whole, batch_size=size)
         ours, found = partial(FAST.transform, texts), FAST.transform(texts)
-        mine, peer = np.min([(seconds(ours), seconds(theirs)) for _ in range(3)], axis=0)
+        runs = [(seconds(ours), earlier_seconds(texts), seconds(theirs)) for _ in range(3)]
+        mine, before, peer = np.min(runs, axis=0)
         cosines = fidelity(found, EXACT.transform(texts))
         row(
             f"{len(texts)} {name}",
             f"{sum(piece.tokens for piece in pieces):,}",
             f"{mine:.2f} s",
+            f"{before:.2f} s",
             f"{peer:.2f} s ({attention}, batches of {size})",
             f"{peer / mine:.1f}×",
             f"{cosines.mean():.4f} ({cosines.min():.4f})",
@@ -167,7 +215,7 @@ def commands(data, folder):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, dlatk, growth, accuracy, commands)}
+    parts = {part.__name__: part for part in (speed, pilot, dlatk, growth, accuracy, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fit/ and labelled/")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

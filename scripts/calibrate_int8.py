@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from fewdims.embedding.calibration import calibrate
-from fewdims.embedding.int8 import CALIBRATION
+from fewdims.embedding.encoder import CALIBRATION
 
 MESSAGES = {"blog": 60, "casino": 60, "hippocorpus": 5, "rmhd": 20, "counselchat": 10}
 

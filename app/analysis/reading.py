@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from ..errors import InputError, MissingExtraError, TooLargeError, require_extra
+from ..errors import InputError, MissingExtraError, TooLargeError
 from ..jobs.inputs import Options, describe, embeddings_for
 from ..registry.catalogue import Catalogue
 from ..tables import names
@@ -106,8 +106,6 @@ def _read(order: Order, preview: Preview) -> None:
             }
             preview.outcomes.roles |= {read.id_column: ID} if read.id_column else {}
         _check_pairing(order, people, read, preview)
-    if isinstance(people, Messages):
-        require_extra("text")
     if order.wanted:
         choice = order.wanted.choose(Catalogue(order.models), preview.labelled)
         if not isinstance(people, Messages):  # so that wrong embeddings are refused now

@@ -1,1 +1,1 @@
-"""Texts to vectors. `encoder` and `fingerprint` work without the `text` extra."""
+"""Texts to vectors."""

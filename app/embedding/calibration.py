@@ -9,9 +9,9 @@ import torch
 from numpy.typing import NDArray
 
 from .encoder import ROBERTA
-from .int8 import LINEAR
 from .pieces import Splitter
 from .plain import PlainEngine
+from .roberta import CALIBRATED
 
 
 def calibrate(messages: Sequence[str]) -> dict[str, NDArray[np.float16]]:
@@ -26,7 +26,7 @@ def calibrate(messages: Sequence[str]) -> dict[str, NDArray[np.float16]]:
         )
 
     for index, layer in enumerate(engine.model.encoder.layer[: ROBERTA.layer]):
-        for name in LINEAR:
+        for name in CALIBRATED:
             layer.get_submodule(name).register_forward_pre_hook(partial(record, f"{index}.{name}"))
     pieces = [piece for pieces in Splitter(ROBERTA).split(messages) for piece in pieces]
     for piece in pieces:  # one at a time, so that no padding is measured

@@ -1,6 +1,6 @@
 """Running the engine on the workers of a Dask cluster."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
 
@@ -52,7 +52,7 @@ class Cluster:
                 f"The Dask cluster at {self._address} failed: {error}. Finished work is cached."
             ) from error
 
-    def sums(self, pieces: Sequence[Piece]) -> Iterator[NDArray[np.float32]]:
+    def sums(self, pieces: Sequence[Piece]) -> Generator[NDArray[np.float32], None, None]:
         with self._connect() as client:
             self.workers = max(len(client.nthreads()), 1)
             tasks = [

@@ -1,9 +1,13 @@
 """Which network and layer make an embedding."""
 
+import hashlib
 from dataclasses import dataclass
+from pathlib import Path
 
 WIDTH = 768
 PRECISIONS = ("fast", "exact")
+CALIBRATION = Path(__file__).with_name("calibration.npz")
+_RECIPE_VERSION = 2  # raise it when a change to the code changes any vector
 
 
 @dataclass(frozen=True)
@@ -23,3 +27,10 @@ class Encoder:
 
 
 ROBERTA = Encoder("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", 11)
+
+
+def recipe(encoder: Encoder, arithmetic: str) -> str:
+    """A short name for everything but the text that a vector depends on."""
+    described = repr([_RECIPE_VERSION, encoder.revision, encoder.layer, arithmetic]).encode()
+    ranges = CALIBRATION.read_bytes() if arithmetic == "int8" else b""
+    return hashlib.sha256(described + ranges).hexdigest()[:16]

@@ -1,56 +1,50 @@
 """Choosing the arithmetic for this machine, and the engine that runs it."""
 
-import os
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Generator, Sequence
 from functools import lru_cache
+from importlib.util import find_spec
 from typing import Protocol
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
-from . import quantised
 from .encoder import ROBERTA, Encoder
-from .int8 import Int8Engine
 from .pieces import Piece
-
-_ROUND_WELL = ("bert", "distilbert", "mpnet")  # architectures measured in bfloat16
 
 
 class Engine(Protocol):
-    def sums(self, pieces: Sequence[Piece]) -> Iterator[NDArray[np.float32]]:
+    def sums(self, pieces: Sequence[Piece]) -> Generator[NDArray[np.float32], None, None]:
         """For each piece in order, the sum of its text's token states; a batch at a time."""
 
 
-def device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+def needs_torch(encoder: Encoder) -> bool:
+    """torch takes seconds to import, so it is asked about a GPU only where there is a driver."""
+    if encoder != ROBERTA:
+        return True
+    if not (find_spec("torch") and find_spec("transformers") and shutil.which("nvidia-smi")):
+        return False
+    from .plain import device
 
-
-def has_bfloat16() -> bool:
-    return device() == "cpu" and quantised.multiplies_bfloat16()
+    return device() == "cuda"
 
 
 def choose_arithmetic(encoder: Encoder, precision: str) -> str:
-    if precision != "fast" or device() != "cpu":
+    if precision != "fast":
         return "float32"
-    if encoder == ROBERTA:
-        return "int8" if quantised.is_supported() else "float32"
-    from .plain import configuration
+    if not needs_torch(encoder):
+        return "int8"
+    from .plain import fast_arithmetic
 
-    measured = configuration(encoder).model_type in _ROUND_WELL
-    return "bfloat16" if measured and has_bfloat16() else "float32"
+    return fast_arithmetic(encoder)
 
 
 @lru_cache(maxsize=1)
 def load_engine(encoder: Encoder, arithmetic: str) -> Engine:
-    if arithmetic == "int8":
-        return Int8Engine()
-    from .plain import PlainEngine  # transformers takes seconds to import
+    if needs_torch(encoder):
+        from .plain import PlainEngine, device
 
-    return PlainEngine(encoder, device(), arithmetic)
+        return PlainEngine(encoder, device(), arithmetic)
+    from .runtime import OnnxEngine
 
-
-if hasattr(os, "register_at_fork"):  # an engine's threads do not survive a fork
-    os.register_at_fork(after_in_child=load_engine.cache_clear)
+    return OnnxEngine(arithmetic)

@@ -1,140 +1,73 @@
-"""The tuned path: roberta-base in int8, unpadded, with one batch on each core."""
+"""RoBERTa's linear layers in int8.
 
-import os
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from pathlib import Path
+Three things keep them accurate, where its few huge channels ruin stock int8. Each input channel
+has its own step, folded into the weights. The mean effect of rounding the weights is taken out of
+the bias. No scale depends on another token, so batches cannot change a result.
+"""
+
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from safetensors import safe_open
-from torch import Tensor
-from torch.nn import functional
 
-from .encoder import ROBERTA, WIDTH
-from .hub import hub_file
-from .pieces import Piece, batches
-from .quantised import BoundedLinear, SpikyLinear, multiplies_bfloat16
+from .graph import Graph
 
-CALIBRATION = Path(__file__).with_name("calibration.npz")
-# The linear layers whose inputs are calibrated. Key and value share the query's input.
-LINEAR = ("attention.self.query", "attention.output.dense", "intermediate.dense", "output.dense")
-_HEADS = 12
-_ROWS = 32  # batches are filled to a multiple, so that oneDNN generates few kernels
-_SHORT = 40  # up to here, one fused float32 call beats three bfloat16 calls
-
-# oneDNN and torch each keep 1,024 kernels, which grows to 700 MB. Sorted batches reuse only a few.
-for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-    os.environ.setdefault(_cache, "128")
+Array = NDArray[Any]
+Linear = tuple[Array, Array]  # a weight, with one row an output, and a bias
+_HEADROOM = 1.05  # beyond the range seen in calibration
+_GELU_LEAST, _GELU_ZERO = -0.17, 48  # its lowest output, and the byte that stands for zero
 
 
-class Int8Engine:
-    batch_tokens = 1024
+def rounded(weight: Array) -> tuple[Array, Array]:
+    """Whole numbers, and each output's scale.
 
-    def __init__(self) -> None:
-        self._path = hub_file(ROBERTA.name, ROBERTA.revision, "model.safetensors")
-        self._bfloat16 = multiplies_bfloat16()
-        self._threads = torch.get_num_threads()
-        self._pool = ThreadPoolExecutor(self._threads, initializer=_use_one_thread)
-        self._words = self._tensor("embeddings.word_embeddings.weight")
-        self._positions = (
-            self._tensor("embeddings.position_embeddings.weight")[2:]
-            + self._tensor("embeddings.token_type_embeddings.weight")[0]
-        )
-        self._normalise = self._layer_norm("embeddings.LayerNorm")
-        with np.load(CALIBRATION) as calibration:
-            self._seen = {name: torch.from_numpy(calibration[name]).float() for name in calibration}
-        self._layers = list(self._pool.map(self._layer, range(ROBERTA.layer)))
-        torch.set_num_threads(self._threads)  # the pool's setting also became the default
-
-    def sums(self, pieces: Sequence[Piece]) -> Iterator[NDArray[np.float32]]:
-        yield from self._pool.map(self._forward, batches(pieces, self.batch_tokens))
-
-    def _tensor(self, name: str) -> Tensor:
-        """Mapped from the file on its own, so that its pages leave memory when it does."""
-        file: Any = safe_open(self._path, "pt")
-        return file.get_tensor(f"roberta.{name}")
-
-    def _parameters(self, name: str) -> tuple[Tensor, Tensor]:
-        return self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
-
-    def _layer_norm(self, name: str) -> partial[Tensor]:
-        weight, bias = self._parameters(name)
-        return partial(functional.layer_norm, normalized_shape=(WIDTH,), weight=weight, bias=bias)
-
-    def _layer(self, index: int) -> partial[Tensor]:
-        def part(name: str) -> tuple[Tensor, Tensor]:
-            return self._parameters(f"encoder.layer.{index}.{name}")
-
-        seen = [self._seen[f"{index}.{name}"] for name in LINEAR]
-        query, key, value = (part(f"attention.self.{name}") for name in ("query", "key", "value"))
-        # Attention's 1 / sqrt(64) is folded into the query.
-        weight, bias = (torch.cat([query[i] / 8, key[i], value[i]]) for i in (0, 1))
-        return partial(
-            self._transform,
-            BoundedLinear(weight, bias, seen[0]),
-            BoundedLinear(*part(LINEAR[1]), seen[1]),
-            self._layer_norm(f"encoder.layer.{index}.attention.output.LayerNorm"),
-            BoundedLinear(*part(LINEAR[2]), seen[2], gelu=True),
-            SpikyLinear(*part(LINEAR[3]), seen[3]),
-            self._layer_norm(f"encoder.layer.{index}.output.LayerNorm"),
-        )
-
-    def _transform(
-        self,
-        project: BoundedLinear,
-        mix: BoundedLinear,
-        first_norm: partial[Tensor],
-        widen: BoundedLinear,
-        narrow: SpikyLinear,
-        second_norm: partial[Tensor],
-        x: Tensor,
-        runs: list[tuple[int, int]],
-    ) -> Tensor:
-        x = first_norm(mix(self._attend(project(x), runs)).add_(x))
-        return second_norm(narrow(widen(x)).add_(x))
-
-    def _attend(self, projected: Tensor, runs: list[tuple[int, int]]) -> Tensor:
-        """Attention within each piece. The arithmetic depends on the piece's length alone."""
-        context = torch.empty(len(projected), WIDTH)
-        start = 0
-        for length, count in runs:
-            rows = slice(start, start + length * count)
-            start = rows.stop
-            heads = projected[rows].view(count, length, 3, _HEADS, -1).permute(2, 0, 3, 1, 4)
-            target = context[rows].view(count, length, _HEADS, -1).transpose(1, 2)
-            if length <= _SHORT or not self._bfloat16:
-                query, key, value = heads
-                target.copy_(functional.scaled_dot_product_attention(query, key, value, scale=1.0))
-                continue
-            heads = heads.to(torch.bfloat16, memory_format=torch.contiguous_format)
-            for query, key, value, out in zip(*heads, target, strict=True):
-                # oneDNN's softmax is twice as fast as torch's own, copies included.
-                weights = torch.bmm(query, key.mT).to_mkldnn().softmax(-1).to_dense()
-                out.copy_(torch.bmm(weights, value))
-        context[start:] = 0
-        return context
-
-    def _forward(self, pieces: list[Piece]) -> NDArray[np.float32]:
-        lengths = [len(piece.ids) for piece in pieces]
-        filler = -sum(lengths) % _ROWS
-        with torch.inference_mode():
-            ids = torch.tensor([token for piece in pieces for token in piece.ids] + [0] * filler)
-            positions = torch.cat([torch.arange(length) for length in [*lengths, filler]])
-            sizes, counts = torch.tensor(lengths).unique_consecutive(return_counts=True)
-            runs = list(zip(sizes.tolist(), counts.tolist(), strict=True))
-            x = self._normalise(self._words[ids] + self._positions[positions])
-            for layer in self._layers:
-                x = layer(x, runs)
-            states = x.split([*lengths, filler])
-            return np.stack(
-                [own[piece.text].sum(0).numpy() for piece, own in zip(pieces, states, strict=False)]
-            )
+    Without VNNI, x86 adds each two neighbouring products in 16 bits. Two neighbouring weights
+    here never sum to more than 128, so that cannot overflow, and every processor is exact.
+    """
+    pairs = np.abs(weight[:, ::2] + weight[:, 1::2]).max(1)
+    scale = np.maximum(np.maximum(np.abs(weight).max(1), pairs), 1e-30) / 127
+    return np.rint(weight / scale[:, None]), scale
 
 
-def _use_one_thread() -> None:
-    torch.get_num_threads()  # torch sets a thread up on first use, which would undo the next line
-    torch.set_num_threads(1)
+def _balanced(spread: Array, weight: Array, share: float) -> Array:
+    """Steps that share each channel's size between input and weights, as in SmoothQuant."""
+    return np.asarray(spread**share / np.sqrt(np.square(weight).mean(0)) ** (1 - share))
+
+
+def _product(
+    linear: Linear, step: Array, mean: Array, zero: Array | int = 0
+) -> tuple[Array, Array, Array]:
+    """Weights, scales and a bias for inputs of `x / step + zero`, exact where x is at its mean."""
+    weight, bias = linear
+    whole, scale = rounded(weight * step)
+    # Not BLAS calls: their order of summing, and so the bias, could vary between runs.
+    bias = bias + (weight * mean).sum(1) - (whole * (mean / step + zero)).sum(1) * scale
+    return whole.T.astype(np.int8), scale, bias
+
+
+def bounded(graph: Graph, x: str, linears: Sequence[Linear], seen: Array) -> list[str]:
+    """For inputs with a steady range in each channel: LayerNorm's and attention's outputs."""
+    mean, _, low, high = seen
+    step = _balanced(high - low, np.vstack([weight for weight, _ in linears]), 0.8)
+    step *= ((high - low) / step).max() * _HEADROOM / 255
+    zero = np.rint(127.5 - (low + high) / 2 / step)
+    x = graph("QuantizeLinear", graph("Add", graph("Mul", x, 1 / step), zero), 1.0, np.uint8(0))
+    products = (_product(linear, step, mean, zero) for linear in linears)
+    return [
+        graph("MatMulIntegerToFloat", x, weight, 1.0, scale, "", "", bias)
+        for weight, scale, bias in products
+    ]
+
+
+def spiky(graph: Graph, x: str, linear: Linear, seen: Array) -> str:
+    """For GELU's output, whose size differs a hundredfold between tokens."""
+    mean, deviation, _, _ = seen
+    step = _balanced(deviation + 0.05, linear[0], 0.5)
+    weight, scale, bias = _product(linear, step, mean)
+    x = graph("Mul", x, 1 / step)
+    most = graph("Mul", graph("ReduceMax", x, [0, 2], keepdims=0), 1 / (255 - _GELU_ZERO))
+    size, zero = graph("Max", most, -_GELU_LEAST / step.min() / _GELU_ZERO), np.uint8(_GELU_ZERO)
+    x = graph("QuantizeLinear", x, size, graph("Expand", zero, graph("Shape", size)), axis=1)
+    y = graph("MatMulIntegerToFloat", x, weight, 1.0, scale, zero)
+    return graph("Add", graph("Mul", y, graph("Unsqueeze", size, [1])), bias)

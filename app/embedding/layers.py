@@ -12,9 +12,8 @@ from torch import Tensor, nn
 from ..errors import InputError
 from ..progress import Progress, tracking
 from .encoder import Encoder
-from .engines import device, has_bfloat16
 from .pieces import Piece, as_typed, splitter
-from .plain import load
+from .plain import device, has_bfloat16, load
 
 _ARCHITECTURES = ("bert", "distilbert", "roberta", "xlm-roberta")
 _PASS_TOKENS = 2048  # in one pass through the layers, padding included

@@ -1,28 +1,25 @@
 """From each person's messages to one vector."""
 
-import hashlib
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, require_extra
+from ..errors import InputError
 from ..progress import Advance, Progress, tracking
+from . import engines, hub
+from .cache import Cache
+from .encoder import PRECISIONS, ROBERTA, WIDTH, Encoder, recipe
+from .pieces import as_typed, splitter
 
-require_extra("text")
-
-from . import engines, hub  # noqa: E402
-from .cache import Cache  # noqa: E402
-from .encoder import PRECISIONS, ROBERTA, WIDTH, Encoder  # noqa: E402
-from .int8 import CALIBRATION  # noqa: E402
-from .pieces import as_typed, splitter  # noqa: E402
-
-# Work is saved to the cache after this many characters: some ten seconds on two cores.
-BLOCK_CHARACTERS = 400_000
-_BLOCK_MESSAGES = 10_000
-_RECIPE_VERSION = 1  # raise it when a change to the code changes any vector
+# Messages are sorted by length within blocks of this size.
+_BLOCK_CHARACTERS, _BLOCK_MESSAGES = 400_000, 10_000
+_SAVE_SECONDS = 2
 
 
 class Embedding:
@@ -49,10 +46,13 @@ class Embedding:
             self.arithmetic = self._cluster.arithmetic
         else:
             self.arithmetic = engines.choose_arithmetic(self.encoder, precision)
-        recipe = [_RECIPE_VERSION, self.encoder.revision, self.encoder.layer, self.arithmetic]
-        if self.arithmetic == "int8":
-            recipe.append(hashlib.sha256(CALIBRATION.read_bytes()).hexdigest())
-        self._cache = Cache.of(cache, repr(recipe))
+            hub.fetch_weights(self.encoder, progress)
+        self._cache = Cache.of(cache, recipe(self.encoder, self.arithmetic))
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """Those whose versions belong in a record of the run."""
+        return ("torch", "transformers") if engines.needs_torch(self.encoder) else ("onnxruntime",)
 
     @cached_property
     def width(self) -> int:
@@ -93,7 +93,7 @@ class Embedding:
             block.append(message)
             size += len(message)
             workers = self._cluster.workers if self._cluster else 1
-            if size >= BLOCK_CHARACTERS * workers or len(block) >= _BLOCK_MESSAGES * workers:
+            if size >= _BLOCK_CHARACTERS * workers or len(block) >= _BLOCK_MESSAGES * workers:
                 yield block
                 block, size = [], 0
         yield block
@@ -104,27 +104,32 @@ class Embedding:
         known = self._cache.get(distinct) if self._cache else {}
         new = [message for message in distinct if message not in known]
         advance(sum(map(len, block)) - sum(map(len, new)))
-        if new:
-            computed = self._embed_messages(new, advance)
-            if self._cache:
-                self._cache.put(computed)
-            known |= computed
+        unsaved, due = dict[str, NDArray[np.float32]](), time.monotonic() + _SAVE_SECONDS
+        try:
+            for message, vector in self._embed_messages(new, advance) if new else ():
+                known[message] = unsaved[message] = vector
+                if self._cache and time.monotonic() > due:
+                    self._cache.put(unsaved)
+                    unsaved, due = {}, time.monotonic() + _SAVE_SECONDS
+        finally:
+            if self._cache and unsaved:
+                self._cache.put(unsaved)
         return [known.get(message) for message in messages]
 
     def _embed_messages(
         self, messages: list[str], advance: Advance
-    ) -> dict[str, NDArray[np.float32]]:
+    ) -> Iterator[tuple[str, NDArray[np.float32]]]:
+        """Each message with its vector, as soon as its last piece is done."""
         split = splitter(self.encoder).split(messages)
         owned = [(owner, piece) for owner, pieces in enumerate(split) for piece in pieces]
         owned.sort(key=lambda pair: -len(pair[1].ids))
         engine = self._cluster or engines.load_engine(self.encoder, self.arithmetic)
-        rows = (row for batch in engine.sums([piece for _, piece in owned]) for row in batch)
-        totals = np.zeros((len(messages), self.width))
-        for (owner, _), row in zip(owned, rows, strict=True):
-            totals[owner] += row
-            advance(len(messages[owner]) // len(split[owner]))
-        return {
-            message: (total / sum(piece.tokens for piece in pieces)).astype(np.float32)
-            for message, total, pieces in zip(messages, totals, split, strict=True)
-            if pieces
-        }
+        totals, left = np.zeros((len(messages), self.width)), list(map(len, split))
+        with closing(engine.sums([piece for _, piece in owned])) as batches:
+            for (owner, _), row in zip(owned, chain.from_iterable(batches), strict=True):
+                totals[owner] += row
+                left[owner] -= 1
+                if not left[owner]:
+                    tokens = sum(piece.tokens for piece in split[owner])
+                    yield messages[owner], (totals[owner] / tokens).astype(np.float32)
+                advance(len(messages[owner]) // len(split[owner]))

@@ -1,19 +1,43 @@
 """The plain path: any Hugging Face encoder in floating point, on the best device present."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import torch
-import transformers
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, require_extra
 from .encoder import Encoder
 from .hub import FAILURES, OFFLINE
 from .pieces import MAX_POSITIONS, Piece, batches
+
+require_extra("text")
+
+import torch  # noqa: E402
+import transformers  # noqa: E402
+
+_ROUND_WELL = ("bert", "distilbert", "mpnet")  # architectures measured in bfloat16
+
+
+def device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def has_bfloat16() -> bool:
+    """Whether this CPU multiplies it natively. Emulated, it is slower than float32."""
+    native = (
+        torch.cpu.get_capabilities().get("avx512_bf16") and torch.backends.mkldnn.is_available()
+    )
+    return device() == "cpu" and bool(native)
+
+
+def fast_arithmetic(encoder: Encoder) -> str:
+    rounds = has_bfloat16() and configuration(encoder).model_type in _ROUND_WELL
+    return "bfloat16" if rounds else "float32"
 
 
 def load(kind: Any, encoder: Encoder, **options: Any) -> Any:
@@ -66,7 +90,7 @@ class PlainEngine:
                     _stop, with_kwargs=True
                 )
 
-    def sums(self, pieces: Sequence[Piece]) -> Iterator[NDArray[np.float32]]:
+    def sums(self, pieces: Sequence[Piece]) -> Generator[NDArray[np.float32], None, None]:
         for batch in batches(pieces, self.batch_tokens):
             # Pieces come longest first, and a long one would pad a crowd of short ones.
             rows = max(1, 2 * self.batch_tokens // len(batch[0].ids))

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..embedding.encoder import Encoder
-from ..embedding.engines import device
 from ..embedding.layers import (
     FrozenStates,
     Stack,
@@ -19,6 +18,7 @@ from ..embedding.layers import (
     split_texts,
     token_ids,
 )
+from ..embedding.plain import device
 from ..progress import Progress, tracking
 from ..reduction.transform import Floats
 from .estimate import leave_one_out

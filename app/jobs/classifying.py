@@ -49,8 +49,8 @@ def _related(
     if options.scheduler or options.layer is not None or options.precision != "fast":
         raise InputError("--relation goes with none of --scheduler, --layer and --precision.")
     require_extra("text")
-    from ..embedding.engines import has_bfloat16
     from ..embedding.hub import resolve
+    from ..embedding.plain import has_bfloat16
     from ..fewshot.relation import Reader
     from ..fewshot.stored import StoredNetwork
 

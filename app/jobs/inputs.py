@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..embedding.encoder import Encoder
-from ..errors import InputError, require_extra
+from ..errors import InputError
 from ..progress import Progress, Say
 from ..registry.release import Model
 from ..tables.embeddings import Embeddings
@@ -31,8 +31,6 @@ class Options:
 
     def embedding(self, wanted: Encoder | None = None) -> "Embedding":
         """By the encoder that a model was fitted on, if one is `wanted`."""
-        if self.scheduler:
-            require_extra("dask")  # which brings the text extra too
         from ..embedding.people import Embedding
 
         options = dict(vars(self))

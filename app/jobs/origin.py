@@ -24,7 +24,7 @@ class Origin:
 
     @staticmethod
     def of(embedding: "Embedding") -> "Origin":
-        return Origin(embedding.encoder, embedding.arithmetic, versions("torch", "transformers"))
+        return Origin(embedding.encoder, embedding.arithmetic, versions(*embedding.packages))
 
     @staticmethod
     def beside(source: Source) -> "Origin":

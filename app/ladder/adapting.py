@@ -7,10 +7,9 @@ import torch
 import transformers
 
 from ..embedding.encoder import Encoder
-from ..embedding.engines import device
 from ..embedding.layers import Stack, rounding, token_ids
 from ..embedding.pieces import Piece, batches
-from ..embedding.plain import load
+from ..embedding.plain import device, load
 from ..progress import Advance
 from .network import descend, slanted_triangle
 

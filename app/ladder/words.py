@@ -1,8 +1,10 @@
 """The rungs that count words: a bag of words, and mean word2vec vectors."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +70,11 @@ class BagOfWords(_Linear):
 
 class Word2Vec(_Linear):
     def __init__(self, people: People, vectors: Path | None, seed: int) -> None:
+        if sys.version_info >= (3, 14) and not find_spec("gensim"):
+            raise InputError(
+                "word2vec needs gensim, which is not offered for this Python. Name the other "
+                "rungs after --compare, or use Python 3.13."
+            )
         require_extra("text", "gensim")
         self._people = [list(map(_words, person)) for person in people]
         self._given, self._seed = vectors and _read_vectors(vectors), seed

@@ -8,9 +8,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pooch
 
-from ..embedding.cache import default_folder
 from ..errors import InputError
-from ..files import write_bytes
+from ..files import cache_folder, write_bytes
 from ..reduction.transform import Reduction
 from .formats import FORMATS
 from .manifest import FINGERPRINT, MANIFEST, Manifest
@@ -46,7 +45,7 @@ def load_link(url: str, sha256: str | None = None) -> Reduction:
 
 def _manifest(url: str) -> Manifest:
     """Fetched anew if it can be, since a lab may serve another `own1` at the same address."""
-    kept = default_folder() / "links" / f"{hashlib.sha256(url.encode()).hexdigest()}.json"
+    kept = cache_folder() / "links" / f"{hashlib.sha256(url.encode()).hexdigest()}.json"
     try:
         with TemporaryDirectory() as folder:
             content = _fetch(url, None, Path(folder)).read_bytes()
@@ -62,6 +61,6 @@ def _manifest(url: str) -> Manifest:
 def _fetch(url: str, sha256: str | None, folder: Path | None = None) -> Path:
     pooch.get_logger().setLevel("WARNING")
     try:
-        return Path(pooch.retrieve(url, sha256, path=folder or default_folder() / "links"))
+        return Path(pooch.retrieve(url, sha256, path=folder or cache_folder() / "links"))
     except (OSError, ValueError) as error:
         raise InputError(f"Could not fetch {url}: {error}") from error
