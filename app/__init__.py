@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from .loading import load
 
 __all__ = ["Embedder", "Reducer", "__version__", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _HOMES = {"load": ".loading", "Embedder": ".estimators", "Reducer": ".estimators"}
 
 

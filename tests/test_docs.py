@@ -46,7 +46,7 @@ def test_the_rule_and_the_evidence_are_current():
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
-def test_examples_run(tmp_path, site, save, people, text_extra, language, code):
+def test_examples_run(tmp_path, site, save, people, language, code):
     save(tmp_path / "embeddings.csv", people(3))
     shutil.copytree(ROOT / "app/example", tmp_path / "app/example")
     code = code.replace("http://127.0.0.1:8000", site.url)

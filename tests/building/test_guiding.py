@@ -17,7 +17,7 @@ guides.personality = ["y"]
 
 
 @pytest.fixture
-def guiding(tmp_path, text_extra):
+def guiding(tmp_path):
     """Three corpora whose texts are numbers, and an embedding that uses them as seeds."""
     from fewdims.building.corpora import Corpora
     from fewdims.building.guiding import Guiding

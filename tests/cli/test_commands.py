@@ -1,5 +1,4 @@
 import json
-import sys
 
 import numpy as np
 import polars as pl
@@ -53,9 +52,9 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
 
 def test_a_missing_extra_is_named(tmp_path, cli, monkeypatch):
     monkeypatch.setattr(errors, "find_spec", lambda _: None)
-    monkeypatch.delitem(sys.modules, "fewdims.embedding.people", raising=False)
     (tmp_path / "m.csv").write_text("text\nhello\n")
-    assert '"fewdims[text]"' in cli("embed", tmp_path / "m.csv", "-o", tmp_path / "e.csv", status=2)
+    options = ["--encoder", "some/other", "-o", tmp_path / "e.csv"]
+    assert '"fewdims[text]"' in cli("embed", tmp_path / "m.csv", *options, status=2)
 
 
 def test_an_own_domain_needs_a_k_within_its_rank(own_models):
@@ -143,7 +142,7 @@ def test_too_few_different_people(tmp_path, cli, save, people):
     assert "the same embedding" in cli("evaluate", same, *options, status=2)
 
 
-def test_row_numbers_never_become_ids(tmp_path, cli, text_extra):
+def test_row_numbers_never_become_ids(tmp_path, cli):
     (tmp_path / "t.csv").write_text("text\n" + "".join(f"Day {n}.\n" for n in range(30)))
     (tmp_path / "o.csv").write_text("id,y\n" + "".join(f"{30 - n},{n}\n" for n in range(30)))
     cli("embed", tmp_path / "t.csv", "-o", tmp_path / "e.csv")

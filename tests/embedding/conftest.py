@@ -14,11 +14,6 @@ TEXTS = [
 ]
 
 
-@pytest.fixture(autouse=True)
-def _needs_torch(text_extra):
-    pass
-
-
 @pytest.fixture(scope="session")
 def texts():
     return TEXTS

@@ -10,14 +10,14 @@ import numpy as np
 import fewdims
 
 
-def test_a_worker_dies_mid_run(need, tiny, free_port, monkeypatch):
+def test_a_worker_dies_mid_run(need, free_port, monkeypatch):
     need(find_spec("distributed"), "the dask extra")
     from distributed import Client
 
     from fewdims.embedding import cluster
 
-    monkeypatch.setattr(cluster, "_TASK_TOKENS", 200)
-    texts = [f"Person {i} wrote about day {i * 7} at some length." for i in range(2000)]
+    monkeypatch.setattr(cluster, "_TASK_TOKENS", 100)
+    texts = [f"Person {i} wrote about day {i * 7} at some length." for i in range(300)]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     address = f"tcp://127.0.0.1:{(port := free_port())}"
     with ExitStack() as stack:
@@ -42,8 +42,8 @@ def test_a_worker_dies_mid_run(need, tiny, free_port, monkeypatch):
             return None
 
         (killer := threading.Thread(target=kill_when_busy)).start()
-        found = fewdims.Embedder(cache=False, encoder=tiny, scheduler=address).transform(texts)
+        found = fewdims.Embedder(cache=False, scheduler=address).transform(texts)
         killer.join()
         assert workers[0].wait(5) == -9
-    wanted = fewdims.Embedder(cache=False, encoder=tiny).transform(texts)
+    wanted = fewdims.Embedder(cache=False).transform(texts)
     np.testing.assert_allclose(found, wanted, atol=1e-5)

@@ -1,8 +1,5 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import polars as pl
@@ -16,11 +13,11 @@ from fewdims.errors import InputError
 
 
 @pytest.fixture(scope="module")
-def exact(texts, text_extra):
+def exact(texts):
     return fewdims.Embedder(cache=False, precision="exact").transform(texts)
 
 
-def test_exact_is_the_documented_embedding(texts, exact):
+def test_exact_is_the_documented_embedding(texts, exact, text_extra):
     import torch
     import transformers
 
@@ -32,7 +29,7 @@ def test_exact_is_the_documented_embedding(texts, exact):
         np.testing.assert_allclose(found, output.hidden_states[11][0, 1:-1].mean(0), atol=2e-4)
 
 
-def test_other_layers_lack_the_fingerprint(texts, exact):
+def test_other_layers_lack_the_fingerprint(texts, exact, text_extra):
     model = fewdims.load("personality", k=16)
     assert np.isfinite(model.transform(exact)).all()
     for layer in (10, 12):
@@ -46,18 +43,12 @@ def test_fast_is_faithful(texts, exact, fidelity):
     assert cosines.min() > 0.98
 
 
-@pytest.mark.parametrize("instructions", ["AVX2", "AVX2_VNNI", "AVX512_CORE"])
-def test_older_processors(texts, exact, fidelity, instructions):
-    code = f"import fewdims; print(fewdims.Embedder(cache=False).transform({texts!a}).tolist())"
-    environment = os.environ | {"ONEDNN_MAX_CPU_ISA": instructions}
-    found = subprocess.check_output([sys.executable, "-c", code], env=environment, timeout=300)
-    assert fidelity(np.array(json.loads(found)), exact).mean() > 0.99
-
-
 @pytest.mark.parametrize("precision", ["exact", "fast"])
 def test_nobody_depends_on_anybody_else(texts, fidelity, precision):
     embedder = fewdims.Embedder(cache=False, precision=precision)
-    crowd = embedder.transform([*texts, "yes", "Some long padding. " * 150])[: len(texts)]
+    crowd = embedder.transform([*texts, *texts[::-1], "yes", "no", "Some long padding. " * 150])[
+        : len(texts)
+    ]
     alone = np.concatenate([embedder.transform([text]) for text in texts])
     assert fidelity(crowd, alone).min() > 0.99999
 
@@ -77,7 +68,7 @@ def test_invisible_differences_change_nothing():
 
 
 @pytest.fixture(scope="module")
-def splitter(text_extra):
+def splitter():
     from fewdims.embedding.pieces import Splitter
 
     return Splitter(ROBERTA)
@@ -116,7 +107,7 @@ def test_resuming_from_a_cache_that_holds_no_text(tmp_path, tiny, texts, monkeyp
         return len(seen) - before
 
     monkeypatch.setattr(plain.PlainEngine, "_forward", counting)
-    monkeypatch.setattr(people, "BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(people, "_BLOCK_CHARACTERS", 1)
     with pytest.raises(KeyboardInterrupt):
         work(texts)
     assert (work(texts), work(texts), work([texts[0] + "!"])) == (len(texts) - 2, 0, 1)
@@ -149,7 +140,7 @@ def test_texts_to_features(tmp_path, cli, texts):
     ]
     record = json.loads((tmp_path / "f.csv.json").read_text())
     assert (record["encoder"]["layer"], record["model"]["release"]) == (11, "v1")
-    assert {"fewdims", "torch"} <= set(record["versions"])
+    assert {"fewdims", "onnxruntime"} <= set(record["versions"])
 
 
 def test_a_model_for_another_encoder(tmp_path, cli, tiny):

@@ -86,7 +86,7 @@ def test_it_is_off_by_default(site):
 
 
 @pytest.mark.parametrize("scripts", [True, False])
-def test_the_example(lab, browser, text_extra, scripts):
+def test_the_example(lab, browser, scripts):
     with browser.new_context(java_script_enabled=scripts) as context:
         page = context.new_page()
         page.goto(f"{lab.url}/analyze")
@@ -145,7 +145,7 @@ def test_wrong_and_large_files(lab, page, browser):
     assert not lab.kept()
 
 
-def test_a_doubtful_file_is_settled_on_the_preview(lab, page, text_extra):
+def test_a_doubtful_file_is_settled_on_the_preview(lab, page):
     rows = "".join(f"{n % 30};Café number {n} was full today;{n % 30 // 3}\n" for n in range(60))
     page.goto(f"{lab.url}/analyze")
     choose(page, "people", "survey.csv", f"nr;answer;mood\n{rows}".encode("cp1252"))
@@ -163,7 +163,7 @@ def test_a_doubtful_file_is_settled_on_the_preview(lab, page, text_extra):
     page.click("text=Delete the results now")
 
 
-def test_doubts_stop_the_start(lab, people, text_extra):
+def test_doubts_stop_the_start(lab, people):
     def problem(job, **roles):
         return re.search('(?s)role="alert"[^>]*>(.*?)</p>', start(lab, job, **roles).text)[1]
 
@@ -200,7 +200,7 @@ def test_other_sites_can_neither_post_nor_read(lab, page, site):
     lab.post(f"{job}/delete")
 
 
-def test_the_queue_is_short_and_jobs_can_be_cancelled(lab, text_extra):
+def test_the_queue_is_short_and_jobs_can_be_cancelled(lab):
     jobs = [upload(lab, SLOW) for _ in range(MAX_WAITING + 2)]
     pages = [start(lab, job, _1="text").text for job in jobs]
     assert f"Waiting for {MAX_WAITING} other jobs" in pages[-2]
@@ -219,7 +219,7 @@ def alive(process):
         return False
 
 
-def test_crashes_leave_nothing_behind(analyzing, text_extra):
+def test_crashes_leave_nothing_behind(analyzing):
     with analyzing("--access-log", stderr=subprocess.PIPE, text=True) as client:
         start(client, job := upload(client, SLOW), _1="text")
         until(lambda: client.get(f"{job}/status").json()["share"])
