@@ -3,17 +3,45 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from .estimators import Embedder, Reducer
-    from .loading import load
+from .version import __version__ as __version__
 
-__all__ = ["Embedder", "Reducer", "__version__", "load"]
-__version__ = "0.2.0"
-_HOMES = {"load": ".loading", "Embedder": ".estimators", "Reducer": ".estimators"}
+if TYPE_CHECKING:
+    from .errors import InputError
+    from .library.classifying import classify
+    from .library.estimators import Embedder, Reducer
+    from .library.evaluating import evaluate
+    from .library.features import embed, reduce
+    from .library.fitting import fit, import_pickle
+    from .library.loading import load
+    from .library.reading import read
+    from .library.training import train
+    from .reports.report import Report
+    from .tables.study import Study
+
+_MODULES = {
+    "errors": ["InputError"],
+    "library.classifying": ["classify"],
+    "library.estimators": ["Embedder", "Reducer"],
+    "library.evaluating": ["evaluate"],
+    "library.features": ["embed", "reduce"],
+    "library.fitting": ["fit", "import_pickle"],
+    "library.loading": ["load"],
+    "library.reading": ["read"],
+    "library.training": ["train"],
+    "reports.report": ["Report"],
+    "tables.study": ["Study"],
+}
+__all__ = ["Embedder", "InputError", "Reducer", "Report", "Study", "classify", "embed", "evaluate"]
+__all__ += ["fit", "import_pickle", "load", "read", "reduce", "train"]
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command line starts at once."""
-    if name not in _HOMES:
-        raise AttributeError(f"module 'fewdims' has no attribute '{name}'")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f".{module}", __name__), name)
+    raise AttributeError(f"module 'fewdims' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

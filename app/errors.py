@@ -1,14 +1,59 @@
-"""Errors that are the user's to fix, and whose message is shown as it stands."""
+"""Errors that are the user's to fix. Each is data, which every interface words in its own terms."""
 
-import re
-import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from importlib.util import find_spec
 
 _EXTRAS = {"text": ("torch", "transformers"), "dask": ("distributed",)}
+_SHOWN = 25
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A setting that would mend a problem, by its keyword in the library.
+
+    `when` starts the sentence, as in "If each row is a person". With no `value` the user has to
+    choose one, and a value of `...` says to leave the setting out.
+    """
+
+    when: str
+    setting: str
+    value: object = None
+
+
+def as_keyword(remedy: Remedy) -> str:
+    if remedy.value is ...:
+        return f"leave out {remedy.setting}"
+    return f"give {remedy.setting}" + ("" if remedy.value is None else f"={remedy.value!r}")
+
+
+def quoted(names: Iterable[str]) -> str:
+    shown = [repr(name[:40]) for name in names]
+    return ", ".join(shown[:_SHOWN]) + " and more" * (len(shown) > _SHOWN)
 
 
 class InputError(ValueError):
-    """A file, option or model folder cannot be used. The message names the cause and the fix."""
+    """A file, setting or model cannot be used.
+
+    It has the `problem` as a sentence, its `remedies`, and the `candidates` to choose from.
+    """
+
+    def __init__(self, problem: str, *remedies: Remedy, candidates: Iterable[str] = ()) -> None:
+        super().__init__(problem)
+        self.problem, self.remedies, self.candidates = problem, remedies, list(candidates)
+
+    def __str__(self) -> str:
+        return self.worded(as_keyword)
+
+    @property
+    def settings(self) -> set[str]:
+        return {remedy.setting for remedy in self.remedies}
+
+    def worded(self, action: Callable[[Remedy], str | None]) -> str:
+        """`action` says how to apply a remedy, or gives None if its interface cannot."""
+        advice = [f"{r.when}, {how}." for r in self.remedies if (how := action(r))]
+        choices = [f"Choose from {', '.join(self.candidates[:_SHOWN])}."] * bool(self.candidates)
+        return " ".join([self.problem, *advice, *choices])
 
 
 class TooLargeError(InputError):
@@ -17,16 +62,6 @@ class TooLargeError(InputError):
 
 class MissingExtraError(ImportError):
     """An optional part of fewdims is not installed."""
-
-
-def unexpected(error: Exception) -> str:
-    """Without its own message, which could quote a user's text."""
-    return f"fewdims failed with a {type(error).__name__}. Please report this."
-
-
-def as_argument(text: str) -> str:
-    """For advice that users paste into a shell. Windows knows only double quotation marks."""
-    return shlex.quote(text) if re.search(r'["$`!\\]', text) else f'"{text}"'
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 from measuring import five_a_class, header, row
 
-from fewdims.embedding.people import Embedding
+from fewdims.embedding.embedder import TextEmbedder
 from fewdims.evaluation.metrics import mean_and_reach
-from fewdims.fewshot.prototypes import ENCODER, LAYER, Task, spoken_names
+from fewdims.fewshot.prototypes import ENCODER, LAYER, NearestMean, spoken_names
 
-EMBEDDING = Embedding(ENCODER, LAYER, progress=True)
+EMBEDDING = TextEmbedder(ENCODER, LAYER, progress=True)
 
 
 def embed(texts):
@@ -49,7 +49,9 @@ def banking(data, episodes):
 def report(title, episodes):
     scores = [
         [
-            np.mean(Task.of(texts, examples, labels, used).probabilities().argmax(1) == truth)
+            np.mean(
+                NearestMean.of(texts, examples, labels, used).probabilities().argmax(1) == truth
+            )
             for used in (names, None)
         ]
         for texts, truth, examples, labels, names in episodes
@@ -62,7 +64,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fewshot/")
     given = parser.parse_args()
-    header(["Task", "Episodes", "With class names", "Without"])
+    header(["NearestMean", "Episodes", "With class names", "Without"])
     report("HuffPost, 15 texts a class", huffpost(given.data, [15] * 5, 1000))
     uneven = [150, 30, 10, 5, 5]
     report("HuffPost, 150, 30, 10, 5 and 5", huffpost(given.data, uneven, 200))

@@ -17,17 +17,16 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measuring import FEWDIMS, command, corpus, embedded, first_outcomes, header, row, seconds
+from measuring import FEWDIMS, bloggers_outcomes, command, corpus, embedded, header, row, seconds
 
 import fewdims
 from fewdims.embedding.encoder import ROBERTA
+from fewdims.embedding.engines import splitter
 from fewdims.embedding.hub import hub_file
-from fewdims.embedding.pieces import Splitter
-from fewdims.embedding.plain import has_bfloat16
+from fewdims.embedding.pytorch.engine import has_bfloat16
 from fewdims.evaluation.learner import Features
 from fewdims.evaluation.suite import suite_scores
 from fewdims.tables.output import write_people
-from fewdims.tables.source import Source
 
 SNAPSHOT = hub_file(ROBERTA.name, ROBERTA.revision, "config.json").parent
 PEER_TYPE = "bfloat16" if has_bfloat16() else "float32"
@@ -36,11 +35,11 @@ FAST, EXACT = fewdims.Embedder(cache=False), fewdims.Embedder(precision="exact")
 
 def inputs(data, times=1):
     """None of these corpora was used to calibrate or tune the int8 path."""
-    covid = corpus(data, "labelled/covid_worry").people
+    covid = corpus(data, "labelled/covid_worry").texts
     return {
         "tweets": [person[-1] for person in covid[: 400 * times]],
-        "posts": [person[0] for person in corpus(data, "labelled/blog").people[: 101 * times]],
-        "essays": [person[0] for person in corpus(data, "labelled/essays").people[: 20 * times]],
+        "posts": [person[0] for person in corpus(data, "labelled/blog").texts[: 101 * times]],
+        "essays": [person[0] for person in corpus(data, "labelled/essays").texts[: 20 * times]],
     }
 
 
@@ -103,7 +102,7 @@ numpy.save(sys.argv[1] + ".npy", model.encode(texts, batch_size=16))
 
 
 def pilot(data, folder):
-    people = corpus(data, "labelled/covid_worry").people
+    people = corpus(data, "labelled/covid_worry").texts
     texts = [" ".join(words[:40]) for p in people if len(words := p[0].split()) >= 40][:50]
     script = [sys.executable, "-c", _SCRIPT, folder / "m.csv", SNAPSHOT, PEER_TYPE]
     quiet = {"stderr": subprocess.DEVNULL}
@@ -129,7 +128,7 @@ def speed(data, folder):
     header(["Input", "Tokens", "fewdims", "Before", "sentence-transformers", "Ratio", "Fidelity"])
     for name, texts in inputs(data).items():
         # The peer would drop what is past 512 tokens, so it gets the same pieces that we embed.
-        pieces = [piece for pieces in Splitter(ROBERTA).split(texts) for piece in pieces]
+        pieces = [piece for pieces in splitter(ROBERTA).split(texts) for piece in pieces]
         whole = [decode(piece.ids[piece.text]) for piece in pieces]
         sizes = {"tweets": (8, 16, 32), "posts": (1, 2, 4), "essays": (1, 2, 4)}[name]
         trials = {
@@ -179,9 +178,8 @@ def growth(data, folder):
 def accuracy(data, folder, count=600):
     """Bloggers' first posts, cut to 100 words so that the float32 pass stays short."""
     people = corpus(data, "labelled/blog")
-    texts = [" ".join(person[0].split()[:100]) for person in people.people[:count]]
-    source = Source(data / "labelled/blog/outcomes.csv", columns=("age", "gender"))
-    outcomes = first_outcomes(source, people, count)
+    texts = [" ".join(person[0].split()[:100]) for person in people.texts[:count]]
+    outcomes = bloggers_outcomes(data, count, "age", "gender")
     exact, fast = EXACT.transform(texts), FAST.transform(texts)
     header(["People", "k", "Outcome", "r, exact", "r, fast"])
     for samples in (100, 400):

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from measuring import FEWDIMS, command, corpus, embedded, first_outcomes, header, row, seconds
+from measuring import FEWDIMS, bloggers_outcomes, command, embedded, header, row, seconds
 from sklearn.linear_model import RidgeCV
 
 import fewdims
@@ -16,13 +16,11 @@ from fewdims.evaluation.suite import suite_scores
 from fewdims.registry.importing import read_pickle
 from fewdims.rule import SIZES
 from fewdims.tables.output import write_people
-from fewdims.tables.source import Source
 
 
 def bloggers(data, count, *names):
     _, vectors = embedded(data, "labelled/blog", count)
-    source = Source(data / "labelled/blog/outcomes.csv", columns=names)
-    return vectors, first_outcomes(source, corpus(data, "labelled/blog"), count)
+    return vectors, bloggers_outcomes(data, count, *names)
 
 
 def plain_loop(features, y, splits):

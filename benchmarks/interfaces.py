@@ -31,7 +31,7 @@ def prepare(data):
     people = corpus(data, "labelled/persuasion")
     scores = pl.read_csv(data / "labelled/persuasion/outcomes.csv", infer_schema=False)
     for count in (80, 500):
-        frame = pl.DataFrame({"user_id": people.ids[:count], "text": people.people[:count]})
+        frame = pl.DataFrame({"user_id": people.ids[:count], "text": people.texts[:count]})
         frame.explode("text").write_csv(f"texts{count}.csv")
         scores.select("user_id", "age", "openness").write_csv(f"texts{count}-outcomes.csv")
     banking = pl.read_csv(data / "fewshot/banking77/texts.csv.gz").filter(split="train")
@@ -39,7 +39,7 @@ def prepare(data):
         own = banking.filter(pl.col("label").rank("dense") <= classes).drop("split")
         own.group_by("label", maintain_order=True).tail(each).write_csv(f"examples{count}.csv")
         own.sample(count, seed=0).select("text").write_csv(f"answers{count}.csv")
-    return vectors, people.people
+    return vectors, people.texts
 
 
 def cli(*arguments):

@@ -10,11 +10,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from fewdims.embedding.people import Embedding
-from fewdims.tables.messages import Messages, read_messages
-from fewdims.tables.outcomes import Outcome, read_outcomes
-from fewdims.tables.source import Source
-from fewdims.tables.table import open_table
+import fewdims
+from fewdims.embedding.embedder import TextEmbedder
+from fewdims.tables.outcomes import Outcome
 
 FEWDIMS = str(Path(sys.executable).with_name("fewdims"))
 
@@ -38,17 +36,19 @@ def command(*arguments: object, **options: object) -> tuple[float, float]:
     return float(elapsed), int(peak) / 1000
 
 
-def corpus(data: Path, name: str) -> Messages:
-    return read_messages(open_table(Source(data / name / "messages.csv.gz")))
+def corpus(data: Path, name: str) -> fewdims.Study:
+    return fewdims.read(data / name / "messages.csv.gz")
 
 
 def embedded(data: Path, name: str, count: int) -> tuple[list[str], np.ndarray]:
     people = corpus(data, name)
-    return people.ids[:count], Embedding(progress=True)(people.people[:count])
+    return people.ids[:count], TextEmbedder(progress=True)(people.texts[:count])
 
 
-def first_outcomes(source: Source, people: Messages, count: int) -> list[Outcome]:
-    return [Outcome(o.name, o.values[:count]) for o in read_outcomes(source, people).outcomes]
+def bloggers_outcomes(data: Path, count: int, *names: str) -> list[Outcome]:
+    scores = data / "labelled/blog/outcomes.csv"
+    study = fewdims.read(corpus(data, "labelled/blog"), outcomes=scores, outcome=names)
+    return [Outcome(o.name, o.values[:count]) for o in study.outcomes]
 
 
 def row(*cells: object) -> None:

@@ -6,26 +6,27 @@ from pathlib import Path
 
 from measuring import header, row, seconds
 
-from fewdims.embedding.hub import resolve
-from fewdims.fewshot import BERT, NETWORKS
+from fewdims.choices import BERT, NETWORKS
+from fewdims.embedding.engines import resolve
 from fewdims.fewshot.relation import Reader
-from fewdims.fewshot.training import accuracy, train
-from fewdims.jobs.training import Plan, split_classes
+from fewdims.fewshot.training import accuracy, train_network
+from fewdims.library.training import Plan, split_classes
 from fewdims.tables.examples import read_examples
 from fewdims.tables.source import Source
+from fewdims.tables.table import read_table
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fewshot/")
     source = Source(parser.parse_args().data / "fewshot/huffpost/texts.csv.gz")
-    examples = read_examples(source)
+    examples = read_examples(read_table(source))
     training, validation, test = split_classes(examples, Plan(), source, print)
     reader = Reader(resolve(BERT, -1), examples.texts)
     print(f"The frozen token states took {seconds(lambda: reader.freeze(False)):.0f} s.")
     header(["Network", "Parameters", "Episodes", "Training", "Validation", "Test"])
     for kind, count in NETWORKS.items():
         start = time.perf_counter()
-        network = train(kind, reader, training, validation, count)
+        network = train_network(kind, reader, training, validation, count)
         elapsed = time.perf_counter() - start
         scores = [accuracy(network, reader, part) for part in (validation, test)]
         parameters = sum(weight.numel() for weight in network.parameters())

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from fewdims.embedding.calibration import calibrate
 from fewdims.embedding.encoder import CALIBRATION
+from fewdims.embedding.pytorch.calibration import calibrate
 
 MESSAGES = {"blog": 60, "casino": 60, "hippocorpus": 5, "rmhd": 20, "counselchat": 10}
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from fewdims.cli.parser import build_parser
-from fewdims.reports.findings import Findings
+from fewdims.reports.evidence import page_values
 from fewdims.reports.rendering import render
-from fewdims.reports.study import page_values
+from fewdims.reports.suite import SuiteResults
 from fewdims.rule import ROWS, TABLE
 
 ROOT = Path(__file__).parents[1]
@@ -41,7 +41,7 @@ def test_links_between_pages():
 def test_the_rule_and_the_evidence_are_current():
     for row in zip(ROWS, *TABLE.values(), strict=True):
         assert f"| {' | '.join(map(str, row))} |" in PAGES[ROOT / "docs/models.md"]
-    findings = Findings((ROOT / "models/v1/evidence.json").read_bytes())
+    findings = SuiteResults((ROOT / "models/v1/evidence.json").read_bytes())
     assert render("evidence.md", **page_values(findings)) == PAGES[ROOT / "docs/evidence.md"]
 
 

@@ -4,17 +4,17 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..embedding.people import Embedding
+from ..choices import BERT
+from ..embedding.embedder import TextEmbedder
 from ..evaluation.learner import Features, cohorts
 from ..evaluation.protocol import grid
 from ..evaluation.suite import draws, suite_scores
 from ..evaluation.summaries import FULL, over_domains
-from ..fewshot import BERT
 from ..progress import Say
 from ..reduction.methods import METHODS
 from ..reduction.pca import fit_pca
 from ..reduction.transform import Transform
-from ..registry.evidence import Comparison
+from ..registry.evidence import ScoreTable
 from ..rule import TABLE
 from ..tables.outcomes import Outcome
 from .corpora import Corpora
@@ -41,15 +41,15 @@ class _Tally:
         for column, score in zip(columns, scores, strict=True):
             self._rows[row][column].append((domain, float(score)))
 
-    def table(self, title: str, method: str) -> Comparison:
+    def table(self, title: str, method: str) -> ScoreTable:
         rows = {
             row: {column: round(over_domains(scores), 4) for column, scores in cells.items()}
             for row, cells in self._rows.items()
         }
-        return Comparison(title=title, method=method, rows=rows)
+        return ScoreTable(title=title, method=method, rows=rows)
 
 
-def compare(corpora: Corpora, say: Say) -> dict[str, Comparison]:
+def compare(corpora: Corpora, say: Say) -> dict[str, ScoreTable]:
     fitted: dict[str, dict[str, Transform]] = {}
     for domain in TABLE:
         say(f"{domain}: fitting each method")
@@ -64,7 +64,7 @@ def compare(corpora: Corpora, say: Say) -> dict[str, Comparison]:
         for samples in (50, 100, 200, 1000):
             for scores in suite_scores(features, outcomes, samples).values():
                 methods.add(f"{samples:,} people", domain, names, list(scores))
-        words = np.array([len(" ".join(person).split()) for person in dataset.messages.people])
+        words = np.array([len(" ".join(person).split()) for person in dataset.texts])
         for people, group in cohorts(outcomes):
             ranked = people[np.argsort(words[people], kind="stable")]
             for row, third in zip(_THIRDS, np.array_split(ranked, 3), strict=True):
@@ -86,17 +86,19 @@ def compare(corpora: Corpora, say: Say) -> dict[str, Comparison]:
     }
 
 
-def _encoders(corpora: Corpora) -> Comparison:
+def _encoders(corpora: Corpora) -> ScoreTable:
     tally, embeddings = _Tally(), {}
     tasks = [(dataset, domain) for dataset, domain in corpora.tasks() if dataset.name in _SUBSET]
     for title, name in _ENCODERS.items():
-        embedding = Embedding(name, precision="exact", progress=True)
+        embedding = TextEmbedder(name, precision="exact", progress=True)
         for dataset, _ in tasks:
-            people = dataset.messages.people[:_SUBSET_PEOPLE]
+            people = dataset.texts[:_SUBSET_PEOPLE]
             texts = [[" ".join(" ".join(person).split()[:_SUBSET_WORDS])] for person in people]
             embeddings[title, dataset] = embedding(texts)
     for dataset, domain in tasks:
-        features = [Features(FULL, embeddings[title, dataset]) for title in _ENCODERS]
+        features = [
+            Features(FULL, embeddings[title, dataset], standardise=True) for title in _ENCODERS
+        ]
         outcomes = [Outcome(o.name, o.values[:_SUBSET_PEOPLE]) for o in dataset.numeric(domain)]
         for samples in (50, 100, 200):
             for scores in suite_scores(features, outcomes, samples).values():

@@ -8,21 +8,20 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from ..embedding.people import Embedding
+from ..embedding.embedder import TextEmbedder
+from ..library.reading import read
 from ..reduction.moments import Moments
 from ..reduction.transform import Floats
 from ..registry.manifest import Corpus
-from ..tables.messages import Messages, read_messages
-from ..tables.outcomes import Outcome, read_outcomes
-from ..tables.source import Source
-from ..tables.table import open_table
+from ..tables.outcomes import Outcome
+from ..tables.study import Study
 
 
 @dataclass(eq=False)
 class Dataset:
     name: str
     folder: Path
-    embedding: Embedding
+    embedding: TextEmbedder
     title: str
     credit: str
     terms: str
@@ -33,20 +32,23 @@ class Dataset:
     same_as: str | None = None
 
     @cached_property
-    def messages(self) -> Messages:
-        return read_messages(open_table(Source(self.folder / "messages.csv.gz")))
+    def study(self) -> Study:
+        return read(self.folder / "messages.csv.gz")
+
+    @property
+    def texts(self) -> list[list[str]]:
+        return self.study.texts or []
 
     @cached_property
     def vectors(self) -> Floats:
-        return self.embedding(self.messages.people)
+        return self.embedding(self.texts)
 
     @cached_property
     def moments(self) -> Moments:
         return _moments([self])
 
     def outcomes(self, names: list[str]) -> list[Outcome]:
-        source = Source(self.folder / "outcomes.csv", columns=tuple(names))
-        return read_outcomes(source, self.messages).outcomes
+        return read(self.study, outcomes=self.folder / "outcomes.csv", outcome=names).outcomes
 
     def numeric(self, domain: str) -> list[Outcome]:
         """The domain's tasks, with classes as 0 and 1."""
@@ -65,7 +67,7 @@ def _moments(datasets: list[Dataset], keep: int = 0) -> Moments:
 
 
 class Corpora:
-    def __init__(self, description: Path, data: Path, embedding: Embedding) -> None:
+    def __init__(self, description: Path, data: Path, embedding: TextEmbedder) -> None:
         described = tomllib.loads(description.read_text("utf-8"))
         self.terms: str = described["terms"]
         self.statements: dict[str, Any] = described["statements"]

@@ -10,10 +10,10 @@ from ..evaluation.protocol import learning_curves, sufficient_k
 from ..evaluation.suite import suite_scores
 from ..evaluation.summaries import FULL
 from ..progress import Say
-from ..reduction.rotation import turned
+from ..reduction.rotation import rotated
 from ..reduction.transform import Reduction
 from ..registry.catalogue import Catalogue
-from ..registry.evidence import Evidence, Scores, Task
+from ..registry.evidence import Evidence, Scores, SuiteTask
 from ..rule import ROWS, SIZES, recommend
 from . import comparisons
 from .corpora import Corpora, Dataset
@@ -24,7 +24,7 @@ _MULTIPLES = (400, 800)  # two and four times a row of the table, to count the p
 
 def measure(corpora: Corpora, catalogue: Catalogue, say: Say) -> Evidence:
     guiding = Guiding(corpora)
-    tasks: list[Task] = []
+    tasks: list[SuiteTask] = []
     fit = cache(guiding.fit)
     for dataset, domain in corpora.tasks():
         guided, mix = fit(domain, dataset if dataset in guiding.datasets else None)
@@ -39,14 +39,14 @@ def measure(corpora: Corpora, catalogue: Catalogue, say: Say) -> Evidence:
 
 def _tasks(
     dataset: Dataset, domain: str, catalogue: Catalogue, guided: Reduction
-) -> Iterator[Task]:
+) -> Iterator[SuiteTask]:
     X, outcomes = dataset.vectors, dataset.outcomes(dataset.tasks[domain])
     pca = {
         k: Features(f"pca-{k}", catalogue.model(domain).reduction(k).transform(X)) for k in SIZES
     }
-    full = Features(FULL, X)
+    full = Features(FULL, X, standardise=True)
     everything = [*pca.values(), full]
-    everything += [Features(f"guided-{k}", turned(guided, k).transform(X)) for k in SIZES]
+    everything += [Features(f"guided-{k}", rotated(guided, k).transform(X)) for k in SIZES]
     scores: dict[str, Scores] = {outcome.name: {} for outcome in outcomes}
     for samples in sorted([*ROWS, *_MULTIPLES]):
         features = everything if samples in ROWS else [pca[recommend(domain, samples).k], full]
@@ -56,7 +56,7 @@ def _tasks(
     for people, group in cohorts(outcomes):
         reduced = [features for features in pca.values() if features.k < full.k]
         for name, points in learning_curves([*reduced, full], group, people).items():
-            yield Task(
+            yield SuiteTask(
                 corpus=dataset.name,
                 outcome=name,
                 domain=domain,

@@ -5,19 +5,21 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError, MissingExtraError
+from . import commands
 from .parser import build_parser
+from .wording import as_option
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    arguments = build_parser().parse_args(argv)
+    options = vars(build_parser().parse_args(argv))
+    command = options.pop("command")
     if argv is None:  # so that a stopped job removes its partial files too
-        signal.signal(
-            signal.SIGTERM, lambda *_: sys.exit(0 if arguments.command == "serve" else 143)
-        )
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0 if command == "serve" else 143))
     try:
-        arguments.run(arguments)
+        commands.run(command, options)
     except (InputError, MissingExtraError, OSError) as error:
-        print(f"fewdims: {error}", file=sys.stderr)
+        said = error.worded(as_option) if isinstance(error, InputError) else error
+        print(f"fewdims: {said}", file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         print("\nfewdims: stopped. The same command will reuse what is cached.", file=sys.stderr)

@@ -1,16 +1,13 @@
 """Commands and their options."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..embedding.encoder import PRECISIONS
-from ..fewshot import BERT, NETWORKS
-from ..ladder import RUNGS
-from . import commands
+from ..choices import BASELINES, BERT, NETWORKS, PRECISIONS
+from ..version import __version__
 
 _PEOPLE = "a file of texts or embeddings, or a folder of .txt files"
 
@@ -55,15 +52,14 @@ def _choice(parser: ArgumentParser) -> None:
 
 
 def _files(parser: ArgumentParser, what: str, output: str, ids: bool) -> None:
-    parser.add_argument("input", type=Path, help=what)
+    parser.add_argument("data", metavar="INPUT", type=Path, help=what)
     parser.add_argument("-o", "--output", type=Path, required=True, help=output)
     add = parser.add_argument_group("reading").add_argument
-    parser.set_defaults(id_column=None)
     if ids:
         add("--id-column", help="the column that names people, or 'none' if each row is a person")
-    add("--text-column", action="append", default=[], help="a column of texts; repeatable")
+    add("--text-column", action="append", help="a column of texts; repeatable")
     add("--sheet", help="the Excel sheet")
-    add("--encoding", default="utf-8", help="of text files with no byte-order mark (default utf-8)")
+    add("--encoding", help="of text files with no byte-order mark (default utf-8)")
     parser.add_argument("--quiet", action="store_true", help="print errors only")
 
 
@@ -74,17 +70,17 @@ def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> 
     add("--layer", type=int, help="the hidden state to take (usually the second-to-last)")
     add("--precision", choices=PRECISIONS, default="fast", help="exact is plain float32")
     add("--scheduler", metavar="ADDRESS", help="embed on this Dask cluster")
-    add("--no-cache", action="store_true", help="keep no vectors on disk, so a stop loses the work")
+    add("--no-cache", dest="cache", action="store_false", help="keep no vectors on disk")
 
 
 def _outcomes(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("outcomes").add_argument
     add("--outcomes", type=Path, help="a table with one row a person")
-    add("--outcome", action="append", default=[], help="a column to use; repeatable (default: all)")
+    add("--outcome", action="append", help="a column to use; repeatable (default: all)")
     add("--outcomes-id-column", help="that table's id column, if it has another name")
     add("--outcomes-sheet", help="that table's Excel sheet")
-    add("--categorical", action="append", default=[], help="a column whose numbers are classes")
-    add("--missing", action="append", default=[], help="a code for no answer, such as -99")
+    add("--categorical", action="append", help="a column whose numbers are classes")
+    add("--missing", action="append", help="a code for no answer, such as -99")
 
 
 def build_parser() -> ArgumentParser:
@@ -95,14 +91,12 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"fewdims {__version__}")
     group = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
-        added = group.add_parser(name, help=run.__doc__, description=run.__doc__)
-        added.set_defaults(run=run)
-        return added
+    def command(name: str, text: str) -> ArgumentParser:
+        return group.add_parser(name, help=text, description=text)
 
     table = "a .csv, .tsv, .parquet or .npz file"
 
-    serve = command("serve", commands.serve)
+    serve = command("serve", "Run the website and the API.")
     _setting(serve, "--host", "the address to listen on", "127.0.0.1")
     _setting(serve, "--port", "the port", 8000, type=_between(0, 65535))
     _setting(serve, "--workers", "processes", 1, type=_between(1, 256))
@@ -115,18 +109,22 @@ def build_parser() -> ArgumentParser:
     _setting(serve, "--analyze", "add the page that takes texts", action="store_true")
     _setting(serve, "--keep-minutes", "how long it keeps results", 1440, type=_between(1, 10**6))
 
-    recommend = command("recommend", commands.recommend)
+    recommend = command("recommend", "Say how many dimensions to use, and list the downloads.")
     _choice(recommend)
     recommend.add_argument("--json", action="store_true", help="print the API's answer")
     _base_url(recommend)
 
-    _input(command("embed", commands.embed), "a file of texts, or a folder of .txt files", table)
+    _input(
+        command("embed", "Turn texts into one embedding a person."),
+        "a file of texts, or a folder of .txt files",
+        table,
+    )
 
-    reduce = command("reduce", commands.reduce)
+    reduce = command("reduce", "Turn texts or embeddings into features.")
     _input(reduce, _PEOPLE, table)
     _choice(reduce)
 
-    evaluate = command("evaluate", commands.evaluate)
+    evaluate = command("evaluate", "Measure how well the texts predict your outcomes.")
     _input(evaluate, _PEOPLE, "a folder for report.html and the tables")
     _choice(evaluate)
     _outcomes(evaluate)
@@ -145,15 +143,15 @@ def build_parser() -> ArgumentParser:
         "--compare",
         nargs="*",
         type=str.lower,
-        choices=RUNGS,
-        metavar="RUNG",
-        help=f"also try these ways to learn (default: all): {', '.join(RUNGS)}",
+        choices=BASELINES,
+        metavar="BASELINE",
+        help=f"also try these ways to learn (default: all): {', '.join(BASELINES)}",
     )
     add("--compare-draws", type=_between(1, 10), help="samples of 50 (default 4)")
-    add("--compare-encoder", help="a BERT-like encoder for the rungs that train one")
-    add("--vectors", type=Path, dest="compare_vectors", metavar="FILE", help="for word2vec")
+    add("--compare-encoder", help="a BERT-like encoder for the baselines that train one")
+    add("--vectors", type=Path, metavar="FILE", help="for word2vec")
 
-    fit = command("fit", commands.fit)
+    fit = command("fit", "Fit a reduction on a corpus of your own.")
     _input(fit, _PEOPLE, "a model folder; each fit adds a release to it")
     add = fit.add_argument
     add("--domain", required=True, help="a name for your domain")
@@ -163,24 +161,23 @@ def build_parser() -> ArgumentParser:
         "--study",
         nargs=2,
         action="append",
-        default=[],
         type=Path,
         metavar=("PEOPLE", "OUTCOMES"),
         help="an earlier study that guides --method guided; repeatable",
     )
     _outcomes(fit)
 
-    classify = command("classify", commands.classify)
+    classify = command("classify", "Sort texts into classes, from a few examples of each.")
     _input(classify, "a file with one text a row", "a .csv, .tsv or .parquet file", ids=False)
     add = classify.add_argument
     add("--examples", type=Path, required=True, help="a file with a text and a label on each row")
     add("--label-column", help="its column of labels")
-    add("--examples-text-column", action="append", default=[], help="its texts, if named otherwise")
+    add("--examples-text-column", action="append", help="its texts, if named otherwise")
     add("--examples-sheet", help="its Excel sheet, if named otherwise")
-    add("--no-names", action="store_true", help="do not use the labels' own words as examples")
+    add("--no-names", dest="names", action="store_false", help="do not use labels as examples")
     add("--relation", type=Path, metavar="FILE", help="use this network from fewdims train")
 
-    train = command("train", commands.train)
+    train = command("train", "Train a Relation Network for classify, on many classes.")
     _files(train, "a file with a text and a label on each row", "a .safetensors file", ids=False)
     add = train.add_argument
     add("--label-column", help="its column of labels")
@@ -192,12 +189,12 @@ def build_parser() -> ArgumentParser:
     add("--seed", type=_between(0, 2**32 - 1), help="of the split and the training")
     add("--encoder", help=f"a BERT-like encoder or a local folder (default {BERT})")
 
-    importing = command("import", commands.import_)
-    importing.add_argument("input", type=Path, help="a DLATK reduction pickle")
+    importing = command("import", "Turn a DLATK reduction pickle into a model folder.")
+    importing.add_argument("data", metavar="INPUT", type=Path, help="a DLATK reduction pickle")
     importing.add_argument("--domain", required=True, help="a name for its domain")
     importing.add_argument("-o", "--output", type=Path, required=True, help="a model folder")
 
-    publish = command("publish", commands.publish)
+    publish = command("publish", "Write the site to a folder, or the releases to S3.")
     publish.add_argument("target", help="a folder, or s3://BUCKET/PREFIX")
     _models(publish)
     _base_url(publish)

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, Remedy
 from ..files import cache_folder
 
 Result = TypeVar("Result")
@@ -60,8 +60,9 @@ class Cache:
                 self._path.unlink(missing_ok=True)
                 return self._use(work, again=False)
             raise InputError(
-                f"The cache {self._path} cannot be used ({error}). Delete it, set FEWDIMS_CACHE "
-                "to another folder, or pass --no-cache."
+                f"The cache {self._path} cannot be written. Check the room on your disk, or set "
+                "FEWDIMS_CACHE to another folder.",
+                Remedy("To do without it", "cache", False),
             ) from error
 
 

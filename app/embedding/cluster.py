@@ -7,7 +7,7 @@ from threading import Lock
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, require_extra
+from ..errors import InputError, Remedy, require_extra
 
 require_extra("dask")
 
@@ -24,7 +24,10 @@ _busy = Lock()  # the engine uses all of a worker's cores, so its tasks take tur
 
 def _sums(pieces: list[Piece], encoder: Encoder, arithmetic: str) -> NDArray[np.float32]:
     if arithmetic != "float32" and engines.choose_arithmetic(encoder, "fast") != arithmetic:
-        raise InputError(f"A worker joined that cannot run {arithmetic}. Use --precision exact.")
+        raise InputError(
+            f"A worker joined that cannot run {arithmetic}.",
+            Remedy("To use it", "precision", "exact"),
+        )
     with _busy:
         return np.concatenate(list(engines.load_engine(encoder, arithmetic).sums(pieces)))
 
@@ -49,7 +52,7 @@ class Cluster:
             raise
         except (OSError, ValueError, KilledWorker, CancelledError) as error:
             raise InputError(
-                f"The Dask cluster at {self._address} failed: {error}. Finished work is cached."
+                f"The Dask cluster at {self._address} does not answer. Finished work is cached."
             ) from error
 
     def sums(self, pieces: Sequence[Piece]) -> Generator[NDArray[np.float32], None, None]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 WIDTH = 768
-PRECISIONS = ("fast", "exact")
 CALIBRATION = Path(__file__).with_name("calibration.npz")
 _RECIPE_VERSION = 2  # raise it when a change to the code changes any vector
 

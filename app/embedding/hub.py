@@ -1,8 +1,6 @@
 """Finding an encoder's files, on Hugging Face or in a local folder."""
 
-import hashlib
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,7 @@ from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
 from safetensors import SafetensorError, safe_open
 from tqdm import tqdm
 
-from ..errors import InputError, require_extra
+from ..errors import InputError
 from ..files import checksum
 from ..progress import Advance, Progress, tracking
 from .encoder import ROBERTA, Encoder
@@ -72,41 +70,6 @@ def roberta_weights() -> Path:
             damaged.unlink(missing_ok=True)
         raise InputError(f"The download of {ROBERTA.name} was damaged, and is deleted. Try again.")
     return path
-
-
-def resolve(name: str | Encoder | None = None, layer: int | None = None) -> Encoder:
-    """Pin an encoder to its exact weights. The default layer is the second-to-last."""
-    if isinstance(name, Encoder):
-        if not Path(name.name).is_absolute():
-            return name
-        layer, name = name.layer, name.name  # a folder's files may have changed since
-    if name is not None and Path(name).is_dir():
-        revision = _hash_folder(Path(name))
-        name = str(Path(name).resolve())
-    elif name in (None, ROBERTA.name, "roberta-base"):
-        if layer in (None, ROBERTA.layer):
-            return ROBERTA
-        name, revision = ROBERTA.name, ROBERTA.revision
-    else:
-        assert name is not None
-        require_extra("text")
-        revision = hub_file(name, None, "config.json").parent.name
-
-    from .plain import configuration
-
-    encoder = Encoder(name, revision, 0)
-    depth = configuration(encoder).num_hidden_layers
-    layer = depth - 1 if layer is None else layer
-    if not -depth - 1 <= layer <= depth:
-        raise InputError(f"{name} has layers 0 to {depth}, so there is no layer {layer}.")
-    return replace(encoder, layer=layer % (depth + 1))
-
-
-def _hash_folder(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(filter(Path.is_file, folder.iterdir())):
-        digest.update(bytes.fromhex(checksum(path)))
-    return digest.hexdigest()
 
 
 def roberta_fingerprint() -> Fingerprint:

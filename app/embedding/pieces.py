@@ -3,13 +3,9 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 from tokenizers import Tokenizer
-
-from .encoder import ROBERTA, Encoder
-from .hub import hub_file
 
 MAX_POSITIONS = 512
 
@@ -37,14 +33,8 @@ class Piece:
 
 
 class Splitter:
-    def __init__(self, encoder: Encoder) -> None:
-        if encoder.revision == ROBERTA.revision:  # spares the seconds that transformers loads for
-            path = hub_file(encoder.name, encoder.revision, "tokenizer.json")
-            self._tokenizer, positions = Tokenizer.from_file(str(path)), MAX_POSITIONS
-        else:
-            from .plain import tokenizer_and_positions
-
-            self._tokenizer, positions = tokenizer_and_positions(encoder)
+    def __init__(self, tokenizer: Tokenizer, positions: int = MAX_POSITIONS) -> None:
+        self._tokenizer = tokenizer
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # a typed "<s>" or "<mask>" is text
@@ -67,9 +57,6 @@ class Splitter:
             Piece(self._before + ids[start:stop] + self._after, slice(first, first + stop - start))
             for start, stop in pairwise(edges)
         ]
-
-
-splitter = lru_cache(maxsize=1)(Splitter)
 
 
 def batches(pieces: Sequence[Piece], tokens: int) -> Iterator[list[Piece]]:

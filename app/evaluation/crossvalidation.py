@@ -15,7 +15,7 @@ FOLDS = 10
 
 
 @dataclass(frozen=True)
-class Validated:
+class CrossValidation:
     """`predicted` has the number or each class's probability, and `decided` what was scored."""
 
     outcome: Outcome
@@ -48,7 +48,7 @@ def cross_validate(
     people: Rows,
     seed: int = 0,
     samples: int | None = None,
-) -> list[Validated]:
+) -> list[CrossValidation]:
     """With `samples`, each fold's model trains on only that many of the other people."""
     folds, everyone = assign_folds(len(people), seed), np.arange(len(people))
     random = np.random.default_rng(seed)
@@ -68,5 +68,7 @@ def cross_validate(
         held_out, decided = predicted[folds, everyone], decided[folds, everyone]
         held_out = softmax(held_out) if outcome.classes else held_out
         score = with_interval(outcome, people, decided)
-        results.append(Validated(outcome, features.name, score, people, folds, held_out, decided))
+        results.append(
+            CrossValidation(outcome, features.name, score, people, folds, held_out, decided)
+        )
     return results

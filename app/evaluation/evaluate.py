@@ -6,39 +6,39 @@ from functools import cache
 
 from ..progress import Progress, tracking
 from ..reduction.transform import Floats
-from ..registry.catalogue import Choice
+from ..registry.catalogue import SelectedModel
 from ..tables.outcomes import Outcome
-from .crossvalidation import Validated, cross_validate, halvings
+from .crossvalidation import CrossValidation, cross_validate, halvings
 from .learner import Features, Rows, cohorts
 from .protocol import DRAWS, Point, learning_curves
 from .summaries import FULL
 
 
 @dataclass(frozen=True)
-class Finding:
-    choice: Choice
-    reduced: Validated
-    full: Validated
+class OutcomeResult:
+    model: SelectedModel
+    reduced: CrossValidation
+    full: CrossValidation
     growth: list[Point]  # cross-validated, by the number of people trained on
     curves: list[Point]  # by the paper's protocol, for every k
 
 
-def evaluate(
+def evaluate_outcomes(
     embeddings: Floats,
     outcomes: Sequence[Outcome],
-    choose: Callable[[int], Choice],
+    choose: Callable[[int], SelectedModel],
     draws: int = DRAWS,
     seed: int = 0,
     progress: Progress = False,
-) -> list[Finding]:
+) -> list[OutcomeResult]:
     """`choose` picks the reduction for a number of labelled people."""
-    model, full = choose(1).model, Features(FULL, embeddings)
+    model, full = choose(1).model, Features(FULL, embeddings, standardise=True)
 
     @cache
     def reduced(k: int) -> Features:
         return Features(f"{model.entry.method}-{k}", model.reduction(k).transform(embeddings))
 
-    def study(people: Rows, group: list[Outcome]) -> Iterator[Finding]:
+    def study(people: Rows, group: list[Outcome]) -> Iterator[OutcomeResult]:
         choice = choose(len(people))
         ladder = [*map(reduced, sorted({*model.entry.sizes, choice.k})), full]
         curves = learning_curves(ladder, group, people, draws, seed)
@@ -55,9 +55,9 @@ def evaluate(
                 for found in [results[index].score]
             ]
             few, many = (results[index] for _, _, results in runs[-2:])
-            yield Finding(choice, few, many, growth, curves[outcome.name])
+            yield OutcomeResult(choice, few, many, growth, curves[outcome.name])
 
-    findings: dict[str, Finding] = {}
+    findings: dict[str, OutcomeResult] = {}
     with tracking("Evaluating", len(outcomes), progress) as advance:
         for people, group in cohorts(outcomes):
             findings |= {found.full.outcome.name: found for found in study(people, group)}

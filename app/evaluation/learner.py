@@ -14,7 +14,6 @@ from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
 from .logistic import logistic, tune
 from .ridge import Decomposition, Line
-from .summaries import FULL
 
 _MANY = 1200  # from here, people outnumber dimensions enough for float32, at twice the speed
 Rows = NDArray[np.intp]
@@ -24,10 +23,11 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Features:
-    """Raw embeddings are standardised on each training sample. Reduced features never are."""
+    """With `standardise`, on each training sample. That is for raw embeddings alone."""
 
     name: str
     values: Floats
+    standardise: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", np.asarray(self.values, np.float64))
@@ -51,7 +51,7 @@ def predict(
     """
     people, copies = np.unique(train, return_counts=True)
     values = features.coarse if len(people) >= max(_MANY, 1.5 * features.k) else features.values
-    sample = Decomposition(values[people], copies.astype(float), features.name == FULL)
+    sample = Decomposition(values[people], copies.astype(float), features.standardise)
 
     def apply(line: Line) -> Floats:
         # Copying most rows takes longer than multiplying all.

@@ -46,7 +46,7 @@ class Episodes:
 def parse_shares(text: str) -> list[int]:
     shares = [part.strip().removesuffix("%") for part in text.split("/")]
     if len(shares) != 3 or not all(s.isdecimal() and len(s) < 6 and int(s) for s in shares):
-        raise InputError(f"--shares takes three whole numbers, such as 50/20/30, not '{text}'.")
+        raise InputError(f"The shares are three whole numbers, such as 50/20/30, not '{text}'.")
     return list(map(int, shares))
 
 

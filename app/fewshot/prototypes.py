@@ -33,7 +33,7 @@ def spoken_names(classes: Sequence[str]) -> list[str] | None:
 
 
 @dataclass(frozen=True)
-class Task:
+class NearestMean:
     """Texts, examples and class names, in a space fitted on the first two."""
 
     texts: Floats
@@ -44,7 +44,7 @@ class Task:
     @staticmethod
     def of(
         texts: Floats, examples: Floats, labels: NDArray[np.intp], names: Floats | None
-    ) -> "Task":
+    ) -> "NearestMean":
         texts, examples, classes = _unit(texts), _unit(examples), int(labels.max()) + 1
         moments = Moments([texts, examples])
         variance, axes = components(moments.covariance, _DIMENSIONS)
@@ -52,7 +52,7 @@ class Task:
         knee = variance[min(classes, len(variance) - 1)] if len(variance) else 1.0
         matrix = axes.T * np.minimum(variance / knee, 1) ** _FADE
         named = np.zeros((classes, len(matrix))) if names is None else _unit(names)
-        return Task(
+        return NearestMean(
             (texts - moments.mean) @ matrix,
             (examples - moments.mean) @ matrix,
             labels,
@@ -80,6 +80,8 @@ class Task:
         texts = np.random.default_rng(0).permutation(self.texts)[:_ESTIMATE_TEXTS]
 
         def classify(text: Floats, examples: Floats, labels: NDArray[np.intp]) -> Floats:
-            return Task(np.vstack([text, texts]), examples, labels, self.names).probabilities()[:1]
+            return NearestMean(
+                np.vstack([text, texts]), examples, labels, self.names
+            ).probabilities()[:1]
 
         return leave_one_out(classify, self.examples, self.labels)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..embedding.encoder import Encoder
-from ..embedding.layers import (
+from ..embedding.pytorch.engine import device
+from ..embedding.pytorch.layers import (
     FrozenStates,
     Stack,
     by_length,
@@ -18,7 +19,6 @@ from ..embedding.layers import (
     split_texts,
     token_ids,
 )
-from ..embedding.plain import device
 from ..progress import Progress, tracking
 from ..reduction.transform import Floats
 from .estimate import leave_one_out

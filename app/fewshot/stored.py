@@ -9,10 +9,10 @@ from typing import Any
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 
+from ..choices import NETWORKS
 from ..embedding.encoder import Encoder
 from ..errors import InputError
 from ..files import write_bytes
-from . import NETWORKS
 from .relation import RelationNetwork
 
 _KEY, _FORMAT = "fewdims_relation_network", 1

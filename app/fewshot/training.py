@@ -39,7 +39,7 @@ def accuracy(
     return float(mean), float(reach)
 
 
-def train(
+def train_network(
     kind: str,
     reader: Reader,
     training: Episodes,

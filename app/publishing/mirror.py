@@ -41,7 +41,7 @@ def write_mirror(source: Catalogue, folder: Path, base_url: str | None, say: Say
         )
         wishes = [(row, None) for row in ROWS if entry.domain in TABLE]
         for samples, k in [*wishes, *((None, size) for size in entry.sizes)]:
-            choice = catalogue.choose(entry.domain, samples, k, entry.method, release_name)
+            choice = catalogue.select(entry.domain, samples, k, entry.method, release_name)
             page = top.result(model, samples, k)
             site[page] = partial(pages.result, choice=choice)
             # The form's script picks the last answer whose from_samples is not above the user's.

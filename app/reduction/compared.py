@@ -75,7 +75,7 @@ def fit_nmf(moments: Moments, k: int) -> Factorisation:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Network(Transform):
+class Autoencoder(Transform):
     """The encoding half of an autoencoder: two dense layers with ReLU."""
 
     hidden_weight: Floats
@@ -92,7 +92,7 @@ class Network(Transform):
         return np.maximum(hidden @ self.code_weight + self.code_bias, 0)
 
 
-def fit_autoencoder(moments: Moments, k: int) -> Network:
+def fit_autoencoder(moments: Moments, k: int) -> Autoencoder:
     from sklearn.neural_network import MLPRegressor
 
     standard = ((moments.sample - moments.mean) / moments.deviation).astype(np.float32)
@@ -101,7 +101,7 @@ def fit_autoencoder(moments: Moments, k: int) -> Network:
     model = MLPRegressor(hidden_layer_sizes=(hidden, k, hidden), max_iter=epochs, random_state=0)
     with _fixed_budget():
         model.fit(standard, standard)
-    return Network(
+    return Autoencoder(
         mean=moments.mean,
         hidden_weight=model.coefs_[0] / moments.deviation[:, None],
         hidden_bias=model.intercepts_[0],

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..errors import InputError
-from .compared import Factorisation, Network, fit_autoencoder, fit_factors, fit_nmf
+from .compared import Autoencoder, Factorisation, fit_autoencoder, fit_factors, fit_nmf
 from .moments import Moments
-from .rotation import turned
+from .rotation import rotated
 from .transform import Reduction, Transform
 
 _SAMPLE = 20_000
@@ -25,14 +25,14 @@ class Method:
 
 METHODS = {
     "pca": Method("principal component analysis", cut=Reduction.first),
-    "guided": Method("guided principal component analysis", cut=turned),
+    "guided": Method("guided principal component analysis", cut=rotated),
     "fa": Method("factor analysis", fit=fit_factors),
     "nmf": Method("non-negative matrix factorisation", Factorisation, fit=fit_nmf, keep=_SAMPLE),
-    "autoencoder": Method("an autoencoder", Network, fit=fit_autoencoder, keep=_SAMPLE),
+    "autoencoder": Method("an autoencoder", Autoencoder, fit=fit_autoencoder, keep=_SAMPLE),
 }
 
 
 def find_method(name: str) -> Method:
     if name not in METHODS:
-        raise InputError(f"There is no method '{name}'. Choose from {', '.join(METHODS)}.")
+        raise InputError(f"There is no method '{name}'.", candidates=METHODS)
     return METHODS[name]

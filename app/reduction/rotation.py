@@ -24,7 +24,7 @@ def hadamard(order: int) -> Floats:
     return matrix
 
 
-def turned(basis: Reduction, k: int) -> Reduction:
+def rotated(basis: Reduction, k: int) -> Reduction:
     """The first k uncorrelated components, each spread evenly over all k features."""
     rows = basis.matrix[:k].astype(np.float64)
     # As whole numbers the sums are exact, so no BLAS can change a download's bytes.

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..embedding.fingerprint import HOW_TO_EMBED, Fingerprint
 from ..errors import InputError
+from ..tables.names import dimension_sets
 
 Floats = NDArray[np.floating[Any]]
 
@@ -46,28 +47,30 @@ class Transform(ABC):
         embeddings = _in_encoder_order(X, name)
         if embeddings.ndim == 1:
             return self.transform(embeddings[None], check=check, name=name)[0]  # type: ignore[no-any-return]
-        if embeddings.ndim != 2 or embeddings.shape[1] != len(self.mean):
-            raise InputError(
-                f"{name}: each row must have {len(self.mean)} dimensions, but from row 1 on the "
-                f"shape is {embeddings.shape}. {HOW_TO_EMBED if self.fingerprint else ''}"
-            )
-        usable = np.isfinite(embeddings).all(1)
-        for row in np.flatnonzero(~usable):
-            if not np.isnan(embeddings[row]).all():
-                raise InputError(f"{name}, row {row + 1}: the embedding has NaN or infinity.")
-        if check and self.fingerprint:
-            self.fingerprint.check(embeddings, name)
+        usable = ~np.isnan(self.check(embeddings, name, check)[:, 0])
         features = np.full((len(embeddings), self.k), np.nan, embeddings.dtype)
         if usable.any():
             features[usable] = self._apply(embeddings[usable] - self.mean)
         return features
 
+    def check(self, embeddings: Floats, name: str, fingerprint: bool = True) -> Floats:
+        """Return the embeddings, if they are of the kind that this was fitted on."""
+        if embeddings.ndim != 2 or embeddings.shape[1] != len(self.mean):
+            raise InputError(
+                f"{name}: each row must have {len(self.mean)} dimensions, but from row 1 on the "
+                f"shape is {embeddings.shape}. {HOW_TO_EMBED if self.fingerprint else ''}"
+            )
+        for row in np.flatnonzero(~np.isfinite(embeddings).all(1)):
+            if not np.isnan(embeddings[row]).all():
+                raise InputError(f"{name}, row {row + 1}: the embedding has NaN or infinity.")
+        if fingerprint and self.fingerprint:
+            self.fingerprint.check(embeddings, name)
+        return embeddings
+
 
 def _in_encoder_order(X: Any, name: str) -> Floats:
     """A data frame's numbered columns are matched by name."""
     if hasattr(X, "columns"):
-        from ..tables.names import dimension_sets
-
         labels = {str(column): column for column in X.columns}
         if len(families := dimension_sets(list(labels))) == 1:
             X = X[[labels[column] for _, column in families[0]]]

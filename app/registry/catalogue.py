@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, Remedy
 from ..reduction.transform import Transform
 from ..rule import TABLE, Recommendation, domain_name, parse_count, recommend
 from .formats import FORMATS
@@ -20,7 +21,7 @@ def release_order(name: str) -> list[int | str]:
 
 
 @dataclass(frozen=True)
-class Choice:
+class SelectedModel:
     model: Model
     k: int
     recommendation: Recommendation | None  # None if the user gave k
@@ -39,6 +40,11 @@ class Choice:
         if not set(names.values()) <= set(entry.downloads):
             return {}
         return {name: (file, entry.downloads[file]) for name, file in names.items()}
+
+    def checksums(self) -> dict[str, str]:
+        npz = self.downloads().get("npz")
+        basis = {"basis_sha256": self.model.entry.basis.sha256}
+        return basis | ({"npz_sha256": npz[1].sha256} if npz else {})
 
     def record(self) -> dict[str, Any]:
         entry, rule = self.model.entry, self.recommendation
@@ -96,55 +102,84 @@ class Catalogue:
         _require(found, "method", method, (model.entry.method for model in in_domain))
         return found[0]
 
-    def choose(
+    def select(
         self,
         domain: str,
         samples: object = None,
         k: object = None,
         method: str | None = None,
         release: str | None = None,
-    ) -> Choice:
+    ) -> SelectedModel:
         model = self.model(domain, method, release)
         if samples is not None and k is not None:
-            raise InputError("Give samples or k, not both.")
+            raise InputError(
+                "Give the sample size or the dimensions, not both.",
+                Remedy("To follow the paper", "k", ...),
+            )
         if k is None:
             if samples is None:
-                raise InputError("Give samples (your number of labelled people, such as 200) or k.")
-            if model.entry.domain not in TABLE:
-                sizes = ", ".join(map(str, model.entry.sizes))
                 raise InputError(
-                    f"The paper's table has no column for '{model.entry.domain}', so give k "
-                    f"yourself, such as {sizes}."
+                    "No size was given.",
+                    Remedy("To follow the paper", "samples"),
+                    Remedy("To choose the dimensions yourself", "k"),
+                )
+            if model.entry.domain not in TABLE:
+                raise InputError(
+                    f"The paper's table has no column for '{model.entry.domain}'.",
+                    Remedy("To choose the dimensions yourself", "k"),
+                    candidates=map(str, model.entry.sizes),
                 )
             rule = recommend(model.entry.domain, parse_count(samples), model.entry.sizes)
-            return Choice(model, rule.k, rule)
+            return SelectedModel(model, rule.k, rule)
         size = parse_count(k, "k")
         if self._served:
             on_offer = [size] if size in model.entry.sizes else []
             _require(on_offer, "k", size, map(str, model.entry.sizes))
-        return Choice(model, model.check_k(size), None)
+        return SelectedModel(model, model.check_k(size), None)
 
 
 @dataclass(frozen=True)
-class Wanted:
-    """Which reduction to use. With neither `samples` nor `k`, the people are counted."""
+class ModelRequest:
+    """Which reduction to use.
 
-    domain: str
-    samples: object = None
-    k: object = None
+    domain : str
+        "demographics", "personality", "mental-health", or one of your own.
+    samples : int, optional
+        Your number of labelled people, which chooses k. By default they are counted.
+    k : int, optional
+        A number of dimensions, in place of the paper's rule.
+    method : str, optional
+        "pca" (the paper's, and the default), "guided", or one that you fitted.
+    release : str, optional
+        A release of the models, such as "v1". The newest by default.
+    models : path or str, optional
+        A model folder or s3://BUCKET/PREFIX, in place of the shipped models.
+    """
+
+    domain: str = ""
+    samples: int | str | None = None
+    k: int | str | None = None
     method: str | None = None
     release: str | None = None
+    models: Location = None
 
-    def counted(self, people: int) -> "Wanted":
-        return replace(self, samples=people) if self.samples is None and self.k is None else self
+    @property
+    def counts_people(self) -> bool:
+        return self.samples is None and self.k is None
 
-    def choose(self, catalogue: Catalogue, people: int) -> Choice:
-        samples = self.counted(people).samples
-        return catalogue.choose(self.domain, samples, self.k, self.method, self.release)
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue(self.models)
+
+    def select(self, people: int | None = None) -> SelectedModel:
+        return self.select_from(self.catalogue, people)
+
+    def select_from(self, catalogue: Catalogue, people: int | None) -> SelectedModel:
+        samples = people if self.counts_people else self.samples
+        return catalogue.select(self.domain, samples, self.k, self.method, self.release)
 
 
 def _require(found: list[Any], what: str, given: object, allowed: Iterable[str]) -> None:
     if not found:
-        choices = ", ".join(dict.fromkeys(allowed))
         problem = f"There is no {what} {given!r}." if given else f"No {what} was given."
-        raise InputError(f"{problem} Choose from {choices}.")
+        raise InputError(problem, candidates=dict.fromkeys(allowed))

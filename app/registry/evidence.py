@@ -6,7 +6,7 @@ from pydantic import BaseModel
 Scores = dict[int, dict[str, float]]
 
 
-class Task(BaseModel):
+class SuiteTask(BaseModel):
     corpus: str
     outcome: str
     domain: str
@@ -16,7 +16,7 @@ class Task(BaseModel):
     first_k: dict[int, int]  # by the paper's protocol
 
 
-class Comparison(BaseModel):
+class ScoreTable(BaseModel):
     """A small table of mean r: `rows[row][column]`."""
 
     title: str
@@ -26,5 +26,5 @@ class Comparison(BaseModel):
 
 class Evidence(BaseModel):
     credits: dict[str, str]
-    tasks: list[Task]
-    comparisons: dict[str, Comparison]
+    tasks: list[SuiteTask]
+    comparisons: dict[str, ScoreTable]

@@ -6,7 +6,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pooch
 
 from ..errors import InputError
 from ..files import cache_folder, write_bytes
@@ -59,8 +58,10 @@ def _manifest(url: str) -> Manifest:
 
 
 def _fetch(url: str, sha256: str | None, folder: Path | None = None) -> Path:
+    import pooch  # it takes a tenth of a second
+
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(url, sha256, path=folder or cache_folder() / "links"))
     except (OSError, ValueError) as error:
-        raise InputError(f"Could not fetch {url}: {error}") from error
+        raise InputError(f"Could not fetch {url}, or it does not match its checksum.") from error

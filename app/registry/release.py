@@ -16,7 +16,7 @@ from ..reduction.transform import Reduction, Transform
 from ..rule import TABLE
 from .formats import FORMATS
 from .manifest import CHECKSUMS, EVIDENCE, FINGERPRINT, MANIFEST, Checksum, Entry, Manifest
-from .stores import Store
+from .stores import MemoryStore, Store
 
 
 def verified(content: bytes | None, expected: Checksum, where: str) -> bytes:
@@ -138,13 +138,18 @@ class Model:
             kind = METHODS[self.entry.method].kind
             return kind(**arrays, fingerprint=self.release.fingerprint)
 
+    def in_memory(self) -> MemoryStore:
+        files = self.release.files
+        paths = {MANIFEST, FINGERPRINT, self.entry.basis_file} & set(files)
+        return MemoryStore({path: files[path].read() for path in paths})
+
     def check_k(self, k: int) -> int:
         sizes = self.entry.sizes
         if self.entry.method == "pca" and self.entry.domain not in TABLE:
             if k > self.basis.k:
                 raise InputError(f"k can be at most {self.basis.k}, the rank of {self}, not {k}.")
         elif k not in sizes:
-            raise InputError(f"{self} has no k of {k}. Choose from {', '.join(map(str, sizes))}.")
+            raise InputError(f"{self} has no k of {k}.", candidates=map(str, sizes))
         return k
 
     def reduction(self, k: int) -> Transform:

@@ -1,25 +1,16 @@
 """Releases in an S3 bucket, under the same paths as their permanent links."""
 
 import base64
-import threading
-import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from ..errors import InputError
-from .catalogue import Catalogue
 from .headers import headers_for
 from .manifest import MANIFEST, Checksum, permanent_path
-from .release import File, Release, verified
-
-_THREADS = 8
-_WATCH_SECONDS = 2
 
 
 class Bucket:
@@ -88,30 +79,3 @@ class Bucket:
                 # A retry, or another publisher, may have put the same bytes there first.
                 if self.read(release, path) != content:
                     raise
-
-
-def watch(catalogue: Catalogue) -> Callable[[], bool]:
-    """Check every download in the store, then keep track of whether it still answers."""
-    store, releases = catalogue.store, list(catalogue.releases.values())
-
-    def check(release: Release, item: tuple[str, File]) -> None:
-        path, file = item
-        verified(store.read(release.name, path), file.checksum, store.where(release.name, path))
-
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for release in releases:
-            list(pool.map(partial(check, release), release.files.items()))
-    answered = time.monotonic()
-
-    def poll() -> None:
-        nonlocal answered
-        while True:
-            time.sleep(_WATCH_SECONDS)
-            try:
-                if store.read(releases[0].name, MANIFEST):
-                    answered = time.monotonic()
-            except InputError:
-                continue
-
-    threading.Thread(target=poll, daemon=True).start()
-    return lambda: time.monotonic() - answered < 2.5 * _WATCH_SECONDS

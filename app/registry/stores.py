@@ -1,14 +1,13 @@
 """Where releases are kept. boto3 loads only if a bucket is used."""
 
 import os
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Protocol
 
 from ..errors import InputError
 from .manifest import MANIFEST
-
-Location = str | os.PathLike[str] | None
 
 
 class Store(Protocol):
@@ -18,6 +17,25 @@ class Store(Protocol):
         """None if there is no such file."""
 
     def where(self, release: str, path: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class MemoryStore:
+    """Some files of one release, to hand to a process that may not reach their store."""
+
+    files: dict[str, bytes]
+
+    def releases(self) -> list[str]:
+        return ["memory"]
+
+    def read(self, release: str, path: str) -> bytes | None:
+        return self.files.get(path)
+
+    def where(self, release: str, path: str) -> str:
+        return path
+
+
+Location = str | os.PathLike[str] | MemoryStore | None
 
 
 class FolderStore:
@@ -56,6 +74,8 @@ def shipped_folder() -> Path:
 
 
 def open_store(location: Location) -> Store:
+    if isinstance(location, MemoryStore):
+        return location
     if str(location).startswith("s3://"):
         from .s3 import Bucket
 

@@ -15,7 +15,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 20, 14, 46
 
 @dataclass(frozen=True)
 class Series:
-    """`style` is a class of the style sheet, such as `main`, `plain`, `shade3` or `rung1`."""
+    """`style` is a class of the style sheet, such as `main`, `plain`, `shade3` or `baseline1`."""
 
     label: str
     points: Mapping[int, float]

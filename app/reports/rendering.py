@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from .. import __version__
+from ..version import __version__
 
 
 def decimal(value: float, digits: int = 2) -> str:

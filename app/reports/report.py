@@ -1,4 +1,4 @@
-"""The files that `fewdims evaluate` writes."""
+"""The report of `fewdims.evaluate`, and its files."""
 
 import io
 import json
@@ -10,29 +10,30 @@ from typing import Any
 import polars as pl
 from markupsafe import Markup
 
-from ..evaluation.crossvalidation import Validated
-from ..evaluation.evaluate import Finding
+from ..evaluation.baselines.comparison import BaselineScore
+from ..evaluation.crossvalidation import CrossValidation
+from ..evaluation.evaluate import OutcomeResult
 from ..evaluation.metrics import TITLES
-from ..evaluation.protocol import Point, sufficient_k
-from ..evaluation.summaries import FULL, disattenuated
-from ..files import write_bytes
-from ..ladder.comparing import Standing
+from ..evaluation.protocol import sufficient_k
+from ..evaluation.summaries import disattenuated
+from ..files import check_output_file, check_output_folder, write_bytes
+from ..tables.frames import to_pandas
 from ..tables.output import read_record, write_csv
-from .ladder import ladder_section
+from .baselines import baselines_section
 from .methods import methods_paragraph
-from .plots import Series, line_plot
+from .outcome import outcome_plots, verdicts
 from .rendering import decimal, render
 
 FILES = ("results.csv", "predictions.csv", "curves.csv", "results.csv.json", "report.html")
 COMPARISON = "comparison.csv"
 
 
-def _interval(validated: Validated) -> str:
+def _interval(validated: CrossValidation) -> str:
     score = validated.score
     return f"{decimal(score.score)} [{decimal(score.low)}, {decimal(score.high)}]"
 
 
-def summary(finding: Finding) -> str:
+def _summary(finding: OutcomeResult) -> str:
     outcome = finding.full.outcome
     return (
         f"{outcome.name}: {TITLES[outcome.metric]} {_interval(finding.reduced)} with "
@@ -41,7 +42,7 @@ def summary(finding: Finding) -> str:
     )
 
 
-def _results(findings: Sequence[Finding], reliabilities: Any) -> list[dict[str, Any]]:
+def _results(findings: Sequence[OutcomeResult], reliabilities: Any) -> list[dict[str, Any]]:
     rows = []
     for validated in (v for finding in findings for v in (finding.reduced, finding.full)):
         names = {"outcome": validated.outcome.name, "features": validated.features}
@@ -53,7 +54,7 @@ def _results(findings: Sequence[Finding], reliabilities: Any) -> list[dict[str, 
     return rows
 
 
-def _predictions(ids: Sequence[str], validated: Validated) -> pl.DataFrame:
+def _predictions(ids: Sequence[str], validated: CrossValidation) -> pl.DataFrame:
     outcome = validated.outcome
     truth = outcome.values[validated.people]
     if outcome.classes:
@@ -76,120 +77,87 @@ def _predictions(ids: Sequence[str], validated: Validated) -> pl.DataFrame:
     )
 
 
-def _along(points: Sequence[Point], features: str, label: str, style: str) -> Series:
-    own = [point for point in points if point.features == features]
-    band = {point.samples: (point.low, point.high) for point in own}
-    return Series(label, {point.samples: point.score for point in own}, style, band)
-
-
-def _plots(finding: Finding) -> list[Markup]:
-    metric, k = TITLES[finding.full.outcome.metric], finding.choice.k
-    by_size = [
-        _along(finding.growth, finding.reduced.features, finding.reduced.features, "main"),
-        _along(finding.growth, FULL, "no reduction", "plain"),
-    ]
-    plots = [line_plot("By number of labelled people", by_size, "people trained on", metric)]
-    sizes = list(dict.fromkeys(point.samples for point in finding.curves))
-    by_k = [
-        Series(
-            f"{size:,} people",
-            {p.k: p.score for p in finding.curves if p.samples == size and p.features != FULL},
-            f"shade{1 + 7 * (index + 1) // len(sizes)}",
-        )
-        for index, size in enumerate(sizes)
-    ]
-    if by_k:
-        title = "By number of dimensions, in the paper’s protocol"
-        plots.append(line_plot(title, by_k, "dimensions (k)", metric, (k, f"used: {k}")))
-    return plots
-
-
-def _reading(finding: Finding) -> list[str]:
-    """What the numbers say, in plain words."""
-    few, many = finding.reduced.score, finding.full.score
-    name, chance = finding.reduced.features, decimal(few.chance)
-    if few.low > few.chance:
-        sentences = [f"With {name}, the texts predict this outcome better than chance ({chance})."]
-    else:
-        sentences = [
-            f"With {name}, the interval does not lie above chance ({chance}), so these data do "
-            "not show that the texts predict this outcome."
-        ]
-    gap = many.score - few.score
-    if abs(gap) < 0.01:
-        sentences.append("Keeping every dimension scores about the same.")
-    else:
-        sentences.append(
-            f"Keeping every dimension scores {decimal(abs(gap))} {'more' if gap > 0 else 'less'}"
-            + (", which is within the interval." if few.low <= many.score <= few.high else ".")
-        )
-    curve = [point for point in finding.growth if point.features == name]
-    if len(curve) < 2:
-        return [*sentences, "There are too few people to measure what more of them would add."]
-    before, last = curve[-2:]
-    rise = last.score - before.score
-    if few.low <= few.chance:
-        verdict = "With a score this near chance, that says little about what more would do."
-    elif rise >= 0.02:
-        verdict = (
-            f"Curves like this flatten, so as a rough guide, {2 * len(finding.full.people):,} "
-            f"labelled people would add up to {decimal(rise)} more."
-        )
-    else:
-        verdict = "The curve looks flat: more people would mainly narrow the interval."
-    return [
-        *sentences,
-        f"Training on {last.samples:,} people in place of {before.samples:,} took the score "
-        f"from {decimal(before.score)} to {decimal(last.score)}. {verdict}",
-    ]
-
-
 def _csv(table: pl.DataFrame) -> bytes:
     write_csv(table.with_columns(pl.col(pl.Float64).round(6)), buffer := io.BytesIO())
     return buffer.getvalue()
 
 
-def write_report(
-    folder: Path,
-    ids: Sequence[str],
-    findings: Sequence[Finding],
-    standings: Sequence[Standing],
-    record: Mapping[str, Any],
-) -> str:
-    """Return the methods paragraph."""
-    metrics = {finding.full.outcome.metric for finding in findings}
-    methods = methods_paragraph(record, list(record["models"].values()), metrics)
-    results = _results(findings, record["reliabilities"])
-    curves = [
-        {"outcome": f.full.outcome.name, "metric": f.full.outcome.metric, "design": design}
-        | asdict(point)
-        for f in findings
-        for design, points in (("folds", f.growth), ("protocol", f.curves))
-        for point in points
-    ]
-    tables = [
-        pl.DataFrame(results),
-        pl.concat(_predictions(ids, v) for f in findings for v in (f.reduced, f.full)),
-        pl.DataFrame(curves),
-    ]
-    contents = [*map(_csv, tables), json.dumps(record, indent=2).encode() + b"\n"]
-    page = render(
-        "report.html",
-        sections=[(f, _reading(f), _plots(f), sufficient_k(f.curves)) for f in findings],
-        ladders={
-            name: ladder_section([standing for standing in standings if standing.outcome == name])
-            for name in (finding.full.outcome.name for finding in findings)
-        },
-        corrected=[row for row in results if row["metric"] == "r_dis"],
-        record=record,
-        titles=TITLES,
-        methods=methods,
-    )
-    compared_before = read_record(folder / FILES[0]).get("comparison")
-    for name, content in zip(FILES, [*contents, page.encode()], strict=True):
-        write_bytes(folder / name, content)
-    if standings:
-        write_bytes(folder / COMPARISON, _csv(pl.DataFrame(map(asdict, standings))))
-    elif compared_before:  # the old table would pass for this run's
-        (folder / COMPARISON).unlink(missing_ok=True)
-    return methods
+def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
+    check_output_folder(folder)
+    for name in (*FILES, COMPARISON) if folder.is_dir() else ():
+        check_output_file(folder / name, *inputs)
+
+
+class Report:
+    """What `fewdims.evaluate` found. In Jupyter it shows itself.
+
+    `scores`, `predictions` and `curves` are data frames with the columns of results.csv,
+    predictions.csv and curves.csv. `methods` is a paragraph for a paper, `summary` has a line for
+    each outcome, and `record` says what ran.
+    """
+
+    def __init__(
+        self,
+        ids: Sequence[str],
+        results: Sequence[OutcomeResult],
+        compared: Sequence[BaselineScore],
+        record: Mapping[str, Any],
+        inputs: Sequence[Path],
+        pandas: bool,
+    ) -> None:
+        self.record, self._results, self._compared, self._inputs = record, results, compared, inputs
+        metrics = {result.full.outcome.metric for result in results}
+        self.methods = methods_paragraph(record, list(record["models"].values()), metrics)
+        self.summary = list(map(_summary, results))
+        curves = [
+            {"outcome": r.full.outcome.name, "metric": r.full.outcome.metric, "design": design}
+            | asdict(point)
+            for r in results
+            for design, points in (("folds", r.growth), ("protocol", r.curves))
+            for point in points
+        ]
+        tables = [
+            pl.DataFrame(_results(results, record["reliabilities"])),
+            pl.concat(_predictions(ids, v) for r in results for v in (r.reduced, r.full)),
+            pl.DataFrame(curves),
+        ]
+        self._tables = [table.with_columns(pl.col(pl.Float64).round(6)) for table in tables]
+        shown: list[Any] = [to_pandas(table) if pandas else table for table in self._tables]
+        self.scores, self.predictions, self.curves = shown
+
+    def __repr__(self) -> str:
+        return "\n".join(self.summary)
+
+    def _repr_html_(self) -> str:
+        frame = Markup('<iframe sandbox title="Report" width="100%" height="700" srcdoc="{}">')
+        return f"{frame.format(self.html)}</iframe>"  # so that its styles stay its own
+
+    @property
+    def html(self) -> str:
+        """The page, which holds no texts and no ids."""
+        results = self._results
+        return render(
+            "report.html",
+            sections=[(r, verdicts(r), outcome_plots(r), sufficient_k(r.curves)) for r in results],
+            baselines={
+                name: baselines_section([row for row in self._compared if row.outcome == name])
+                for name in (result.full.outcome.name for result in results)
+            },
+            corrected=self._tables[0].filter(metric="r_dis").to_dicts(),
+            record=self.record,
+            titles=TITLES,
+            methods=self.methods,
+        )
+
+    def save(self, folder: str | Path) -> None:
+        """Write report.html and the tables into a folder."""
+        check_folder(folder := Path(folder), self._inputs)
+        record = json.dumps(self.record, indent=2).encode() + b"\n"
+        compared_before = read_record(folder / FILES[0]).get("comparison")
+        contents = [*map(_csv, self._tables), record, self.html.encode()]
+        for name, content in zip(FILES, contents, strict=True):
+            write_bytes(folder / name, content)
+        if self._compared:
+            write_bytes(folder / COMPARISON, _csv(pl.DataFrame(map(asdict, self._compared))))
+        elif compared_before:  # the old table would pass for this run's
+            (folder / COMPARISON).unlink(missing_ok=True)

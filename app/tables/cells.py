@@ -1,11 +1,8 @@
 """Cells as ids, texts and numbers."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
-from .delimited import ROW
-from .source import Source
+from .source import ROW, Source
 
 MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>", "\\n"]
 # A spreadsheet would run these as formulas. Signed numbers and @handles are harmless.
@@ -33,7 +30,7 @@ def as_text(column: pl.Series, source: Source) -> pl.Series:
 def read_ids(block: pl.DataFrame, column: str, source: Source) -> pl.Series:
     ids = as_text(block[column], source).str.strip_chars().str.normalize("NFC")
     if (ids == "").any():
-        raise source.error(f"the id in '{column}' is empty.", block[ROW].filter(ids == "")[0])
+        raise source.error(f"the id in '{column}' is empty.", row=block[ROW].filter(ids == "")[0])
     return ids.str.replace(f"(?s)^'('*{_FORMULA})", "$1")
 
 
@@ -45,13 +42,6 @@ def label_keys(labels: pl.Series) -> pl.Series:
 def is_total(name: str) -> bool:
     """Whether a last row is the sum that a spreadsheet adds, and not a person."""
     return name.casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "average")
-
-
-def check_unique(ids: Sequence[str], seen: set[str], source: Source) -> None:
-    for name in ids:
-        if name in seen:
-            raise source.error(f"the id '{name}' is on several rows. Give one row a person.")
-        seen.add(name)
 
 
 def as_numbers(column: pl.Series) -> pl.Series:

@@ -12,11 +12,11 @@ from typing import IO
 import polars as pl
 import webencodings
 
+from ..errors import Remedy
 from . import names
 from .header import HEAD_ROWS, Header, find_header
-from .source import Source
+from .source import ROW, Source
 
-ROW = "\0row"  # the column of row numbers, as an editor or a spreadsheet shows them
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"
 _BLOCK = 2**24
@@ -44,8 +44,8 @@ def text_blocks(file: IO[bytes], source: Source) -> Iterator[str]:
         raise source.error(f"'{source.encoding}' is not a known encoding.") from None
     except UnicodeError:
         raise source.error(
-            f"its encoding is not {source.encoding}. Save it as UTF-8 (in Excel, 'CSV UTF-8'), "
-            "or name its encoding, such as --encoding windows-1252."
+            f"its encoding is not {source.encoding}. Save it as UTF-8 (in Excel, 'CSV UTF-8').",
+            Remedy("If it is from Excel on Windows", "encoding", "windows-1252"),
         ) from None
     if any(rest):
         yield "".join([*rest, "\n"])
@@ -107,7 +107,7 @@ def _careful(
                 raise source.error(
                     f"the header has {width} columns, but this row has {len(cells)}. A text with "
                     f"a line break or {separator!r} in it needs quotation marks around it.",
-                    number,
+                    row=number,
                 )
             if len(cells) > 1 or width == 1:  # a blank line between rows of cells is not a row
                 rows.append([*cells[:width], *[""] * (width - len(cells)), number])
@@ -119,7 +119,7 @@ def _careful(
         raise source.error(
             "a quotation mark opens a cell but does not close it at its end. Put marks around the "
             'whole text and double those inside it, as in """Hi,"" she said".',
-            number,
+            row=number,
         ) from None
     yield pl.DataFrame(rows, schema, orient="row")
 

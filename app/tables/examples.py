@@ -1,16 +1,16 @@
 """Texts one a row, with or without a label."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+from ..errors import quoted
 from . import names
 from .cells import as_text, label_keys
-from .delimited import ROW
-from .messages import Messages, quoted, read_messages
-from .people import read_people
-from .source import NO_ID, Source
-from .table import Table, open_table
+from .people import Rows
+from .roles import Role, assign_roles
+from .source import ROW
+from .table import Table
 
-_LABEL_NAMES = ("label", "class", "category", "code", "theme", "intent", "topic")
 _SPLIT_NAMES = dict.fromkeys(("val", "valid", "dev"), "validation") | {"training": "train"}
 
 
@@ -26,37 +26,34 @@ class Examples:
         return f"{len(self.texts):,} examples of {len(self.classes)} classes ({self.layout})"
 
 
-def read_rows(source: Source) -> tuple[list[str], str]:
+def _joined(rows: Rows) -> tuple[list[str], str]:
+    if not (columns := rows.roles.having(Role.TEXT)):
+        raise rows.table.source.error("it holds embeddings, and texts are needed.")
+    return ["\n".join(filter(str.strip, row)) for row in rows.texts().values()], quoted(columns)
+
+
+def read_rows(table: Table, text_column: Sequence[str] = ()) -> tuple[list[str], str]:
     """The texts, and the names of their columns. Several of one row are joined."""
-    rows = read_people(replace(source, id_column=NO_ID))
-    if not isinstance(rows, Messages):
-        raise source.error("it holds embeddings, and texts are needed.")
-    return _joined(rows)
+    return _joined(Rows.of(table, assign_roles(table, {Role.TEXT: text_column}, [Role.TEXT])))
 
 
-def _joined(rows: Messages) -> tuple[list[str], str]:
-    texts = ["\n".join(filter(str.strip, row)) for row in rows.people]
-    return texts, quoted(rows.columns) or "files"
-
-
-def read_examples(source: Source, label_column: str | None = None) -> Examples:
+def read_examples(
+    table: Table, text_column: Sequence[str] = (), label_column: str | None = None
+) -> Examples:
     """Rows with no label are passed over, so a partly coded file can be its own examples."""
-    table = open_table(source)
-    found = [column for column in table.columns if names.plain(column) in _LABEL_NAMES]
-    if not label_column and len(found) != 1:
-        raise source.error(f"name the column of labels with --label-column. {table.listing()}")
-    frame, label_column = table.whole(), table.find(label_column or found[0])
-    labels = as_text(frame[label_column], source).str.strip_chars()
-    others = [column for column in table.columns if column != label_column]  # it is never text
-    rows = Table(
-        replace(source, id_column=NO_ID), others, iter([frame.drop(label_column)]), table.free_text
+    said = {Role.TEXT: text_column, Role.LABEL: [label_column] if label_column else []}
+    rows, source = Rows.of(table, assign_roles(table, said, said)), table.source
+    frame, (label_column,), (texts, columns) = (
+        rows.frame,
+        rows.roles.having(Role.LABEL),
+        _joined(rows),
     )
-    texts, columns = _joined(read_messages(rows))
+    labels = as_text(frame[label_column], source).str.strip_chars()
     examples = Examples([], [], [], [], f"texts from {columns}; labels from {label_column!r}")
     keys: dict[str, int] = {}
     for text, label, key, row in zip(texts, labels, label_keys(labels), frame[ROW], strict=True):
         if label and not text:
-            raise source.error(f"the example of '{label[:40]}' has no text.", row)
+            raise source.error(f"the example of '{label[:40]}' has no text.", row=row)
         if label:
             if key not in keys:
                 keys[key] = len(keys)

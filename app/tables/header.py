@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import names
-from .source import NO_ID, Source
+from .source import Source
 
 HEAD_ROWS = 30
 
@@ -16,6 +16,7 @@ class Header:
     recognised: int  # how sure we are, from 0 to 2
     free_text: tuple[str, ...]  # the columns that the survey tool marked as typed answers
     wording: Sequence[str] = ()  # of a survey's questions, from its second row
+    sheets: Sequence[str] = ()  # all that its workbook has
 
 
 def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
@@ -64,8 +65,7 @@ def _repeats_id(above: Sequence[str], below: Sequence[str]) -> bool:
 
 def _recognised(row: Sequence[str], source: Source) -> int:
     short = [cell for cell in row if 0 < len(cell) < 200]
-    named = source.columns if source.id_column == NO_ID else (source.id_column, *source.columns)
-    given = {names.plain(name) for name in named if name}
+    given = set(map(names.plain, source.named))
     if given & set(map(names.plain, short)) or names.is_long_table(short):
         return 2
     if names.dimension_sets(short):

@@ -88,7 +88,7 @@ def dimension_sets(columns: Sequence[str]) -> list[list[tuple[int, str]]]:
     return [
         sorted(family)
         for (prefix, _), family in families.items()
-        if len(family) >= (8 if prefix == "dim" else 300)
+        if len(family) >= (8 if prefix == "dim" else 384)
     ]
 
 

@@ -7,22 +7,18 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import InputError, as_argument
-from . import names
-from .cells import MISSING, as_numbers, as_text, is_plain, label_keys, read_ids
-from .delimited import ROW
-from .embeddings import Embeddings
-from .ids import find_id_column
-from .messages import Messages
-from .source import NO_ID, Source
-from .table import EMPTY, Table, open_table
+from ..choices import NO_CODES
+from ..errors import InputError, Remedy
+from .cells import MISSING, as_numbers, as_text, is_plain, label_keys
+from .people import Rows
+from .roles import Role
+from .source import ROW, Source
 
 MIN_PEOPLE = 20
 MIN_CLASS = 5
 MAX_CLASSES = 50
 _USUAL_CODES = [-9999, -999, -998, -99, -98, -97, -88, -77, -66, -9, -8, -7]
 _USUAL_CODES += [77, 88, 97, 98, 99, 777, 888, 998, 999, 9999]
-_NO_CODES = "nothing"  # as a code for no answer, it says that such numbers are real
 
 
 @dataclass(frozen=True)
@@ -46,47 +42,20 @@ class Outcome:
         return Outcome(self.name, self.values)
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    outcomes: list[Outcome]
-    notes: list[str]
-    id_column: str | None
-
-
 def read_outcomes(
-    source: Source,
-    people: Messages | Embeddings,
-    categorical: Sequence[str] = (),
-    missing: Sequence[str] = (),
-) -> Outcomes:
-    """In the order of `people`, and missing for those with no text."""
-    table = open_table(source)
-    frame = table.whole()
-    frame, theirs, id_column = _with_ids(table, frame, people)
-    passed_over = {id_column, *names.survey_records(table.columns)}
-    columns = [table.find(name) for name in source.columns] or [
-        column
-        for column in table.columns
-        if column not in passed_over and not (names.is_id(column) or names.is_unnamed(column))
-    ]
-    rows = {name: row for row, name in reversed(list(enumerate(theirs)))}
-    usable = pl.Series(people.usable)
-    places = pl.Series([rows.get(name) for name in people.ids], dtype=pl.Int64).set(~usable, None)
-    if (matched := places.count()) < MIN_PEOPLE:
-        raise source.error(
-            f"only {matched} of its ids belong to people with texts, and {MIN_PEOPLE} are needed. "
-            f"Its ids look like {theirs[:3]}, and the texts' like {people.ids[:3]}."
-        )
-    how = f"matched by '{id_column}'" if id_column else "paired in the order of the rows"
-    notes = [
-        f"{matched:,} people have both texts and a row of outcomes ({how}); "
-        f"{usable.sum() - matched:,} have only texts and {len(rows) - matched:,} only outcomes."
-    ]
-    row_numbers = frame[ROW].gather(places)
-    firsts = [rows[name] for name in theirs]
-    labelled = {table.find(name) for name in categorical}
+    rows: Rows,
+    places: pl.Series,
+    named: bool,
+    categorical: Sequence[str],
+    missing: Sequence[str],
+    notes: list[str],
+) -> list[Outcome]:
+    """`places` has each person's row, or null. A `named` column must be usable."""
+    source, frame, theirs = rows.table.source, rows.frame, rows.ids
+    row_numbers, firsts = frame[ROW].gather(places), [rows.first[name] for name in theirs]
+    labelled = {rows.table.find(name) for name in categorical}
     outcomes = []
-    for column in columns:
+    for column in rows.roles.having(Role.OUTCOME):
         try:
             text = _answers(frame[column], missing, source)
             # A table of messages may repeat a person's outcomes on each of their rows.
@@ -94,52 +63,22 @@ def read_outcomes(
                 name = theirs[differs.arg_true()[0]]
                 raise _UnusableError(f"'{name}' is on several rows, with different values")
             answers = text.gather(places)
-            if column not in labelled and _NO_CODES not in map(str.lower, missing):
+            if column not in labelled and NO_CODES not in map(str.lower, missing):
                 _check_codes(column, as_numbers(answers), row_numbers, source)
             outcomes.append(
                 _outcome(column, answers, row_numbers, column in labelled, notes, source)
             )
         except _UnusableError as reason:
-            if source.columns:
+            if named:
                 raise source.error(f"'{column}' cannot be evaluated: {reason}.") from None
             notes.append(f"'{column}' is left out: {reason}.")
     if not outcomes:
         raise source.error(" ".join(["no column can be evaluated.", *notes[1:]]))
-    return Outcomes(outcomes, notes, id_column)
+    return outcomes
 
 
 class _UnusableError(InputError):
     pass
-
-
-def _with_ids(
-    table: Table, frame: pl.DataFrame, people: Messages | Embeddings
-) -> tuple[pl.DataFrame, list[str], str | None]:
-    """Rows are paired by their order only if neither file has ids, or the user says so."""
-    source, filled = table.source, frame.filter(~frame[EMPTY])
-    same = [c for c in table.columns if names.plain(c) == names.plain(people.id_column or "\0")]
-    # Any column may be an outcome, so only its name can make it an id.
-    content = [
-        c
-        for c in table.columns
-        if not (names.is_id(c) or names.ends_in_id(c) or names.is_unnamed(c))
-    ]
-    id_column = same[0] if same and not source.id_column else find_id_column(table, filled, content)
-    in_order = f"To pair the rows in their order, pass {source.id_option} {NO_ID}."
-    if id_column:
-        ids = read_ids(filled, id_column, source).to_list()
-        if not people.id_column and ids != people.ids:
-            raise source.error(f"it has ids, but the texts have none to match them to. {in_order}")
-        return filled, ids, id_column
-    if people.id_column and source.id_column != NO_ID:
-        raise source.error(
-            f"no id column was found. Name it with {source.id_option}. {table.listing()} {in_order}"
-        )
-    if len(frame) != len(people.ids):
-        raise source.error(
-            f"its {len(frame)} rows cannot be paired with {len(people.ids)} people by order."
-        )
-    return frame, people.ids, None
 
 
 def _answers(column: pl.Series, missing: Sequence[str], source: Source) -> pl.Series:
@@ -149,7 +88,7 @@ def _answers(column: pl.Series, missing: Sequence[str], source: Source) -> pl.Se
     text = as_text(column.alias(""), source).str.strip_chars().str.normalize("NFKC")
     text = text.str.replace(r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$", "$1")
     absent = text.str.to_lowercase().is_in(
-        [*MISSING, *{code.lower() for code in missing} - {_NO_CODES}]
+        [*MISSING, *{code.lower() for code in missing} - {NO_CODES}]
     )
     codes = as_numbers(text.str.replace(r"(?s) = .*", ""))  # SPSS's classes read "9 = no answer"
     absent |= codes.is_in(as_numbers(pl.Series(missing, dtype=pl.String)).implode())
@@ -168,10 +107,11 @@ def _outcome(
         if (odd := numbers.is_null() & text.is_not_null()).any():
             value = text.filter(odd)[0][:40]
             raise source.error(
-                f"'{name}' holds numbers, but also '{value}'. Correct it, or if it means no "
-                f"answer, pass --missing {as_argument(value)}. If these are classes, pass "
-                f"--categorical {as_argument(name)}. --outcome picks other columns.",
-                rows.filter(odd)[0],
+                f"'{name}' holds numbers, but also '{value}'. Correct it.",
+                Remedy("If it means no answer", "missing", [value]),
+                Remedy("If these are classes", "categorical", [name]),
+                Remedy("To pick other columns", "outcome"),
+                row=rows.filter(odd)[0],
             )
         _check_marks(name, text, numbers, rows, source)
         if numbers.drop_nulls().n_unique() > 2:
@@ -205,9 +145,10 @@ def _check_codes(name: str, numbers: pl.Series, rows: pl.Series, source: Source)
     if (suspect := coded & far).any():
         code = f"{numbers.filter(suspect)[0]:.0f}"
         raise source.error(
-            f"'{name}' runs from {low:g} to {high:g}, but also holds {code}. If that means no "
-            f"answer, pass --missing {code}. If it is a real value, pass --missing {_NO_CODES}.",
-            rows.filter(suspect)[0],
+            f"'{name}' runs from {low:g} to {high:g}, but also holds {code}.",
+            Remedy("If that means no answer", "missing", [code]),
+            Remedy("If it is a real value", "missing", [NO_CODES]),
+            row=rows.filter(suspect)[0],
         )
 
 
@@ -229,7 +170,7 @@ def _check_marks(
             raise source.error(
                 f"in '{name}', the '{mark}' of {text.filter(marked)[0]} could mark decimals "
                 "or thousands. Save the numbers with a decimal point and no thousands mark.",
-                rows.filter(marked)[0],
+                row=rows.filter(marked)[0],
             )
 
 

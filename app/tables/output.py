@@ -30,9 +30,11 @@ def read_record(path: Path) -> dict[str, Any]:
 
 
 def check_output(
-    path: Path, *inputs: Path, suffixes: Sequence[str] = (*FRAME_SUFFIXES, ".npz")
+    output: str | Path | None, *inputs: Path, suffixes: Sequence[str] = (*FRAME_SUFFIXES, ".npz")
 ) -> None:
-    if path.suffix.lower() not in suffixes:
+    if not output:
+        return
+    if (path := Path(output)).suffix.lower() not in suffixes:
         raise InputError(f"The output {path} must end in one of {', '.join(suffixes)}.")
     check_output_file(path, *inputs)
     check_output_file(record_path(path), *inputs)

@@ -1,23 +1,27 @@
-"""A file to read, with what the user has said about it."""
+"""Where a table comes from, with what the user has said about reading it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..errors import InputError, TooLargeError
+from ..errors import InputError, Remedy, TooLargeError
 
-NO_ID = "none"  # as an id column, it says that each row is a person
+ROW = "\0row"  # the column of row numbers, as an editor or a spreadsheet shows them
+EMPTY = "\0empty"  # the column that marks rows with nothing in them
+VECTOR = "\0vector"  # the column of embeddings
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
-    id_column: str | None = None
-    columns: tuple[str, ...] = ()  # of texts, or of outcomes
     sheet: str | None = None
     encoding: str = "utf-8"
     label: str | None = None  # what messages call it, if not by its path
-    id_option: str = "--id-column"  # how messages tell the user to name the id column
+    prefix: str = ""  # of the settings that are about this file, as in outcomes_sheet
+    named: tuple[str, ...] = ()  # columns that the user has named, which show where the header is
+    embeddings: bool = True  # whether numbered columns may be embeddings
     max_bytes: int | None = None  # once unpacked
+    max_people: int | None = None
 
     def __str__(self) -> str:
         return self.label or str(self.path)
@@ -27,11 +31,29 @@ class Source:
         """For records and reports, which should not show a user's folders."""
         return self.label or self.path.name
 
-    def error(self, problem: str, row: int | None = None) -> InputError:
-        return InputError(f"{self}{'' if row is None else f', row {row}'}: {problem}")
+    @property
+    def suffix(self) -> str:
+        name = self.path.name.lower().removesuffix(".gz")
+        return name[name.rfind(".") :] if "." in name else ""
+
+    def error(
+        self, problem: str, *remedies: Remedy, row: int | None = None, among: Iterable[str] = ()
+    ) -> InputError:
+        own = [
+            replace(remedy, setting=self.prefix + remedy.setting)
+            if remedy.setting in ("id_column", "text_column", "sheet")
+            else remedy
+            for remedy in remedies
+        ]
+        where = "" if row is None else f", row {row}"
+        return InputError(f"{self}{where}: {problem}", *own, candidates=among)
 
     def check_size(self, size: int) -> None:
         if self.max_bytes is not None and size > self.max_bytes:
             raise TooLargeError(
                 f"{self}: it unpacks to more than the limit of {self.max_bytes // 10**6:,} MB."
             )
+
+    def check_people(self, count: int) -> None:
+        if self.max_people is not None and count > self.max_people:
+            raise TooLargeError(f"{self} has over {self.max_people:,} people, which is the limit.")

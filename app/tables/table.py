@@ -1,57 +1,89 @@
-"""Any supported file as named columns and blocks of rows."""
+"""Any supported file or data frame as named columns."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import cast
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, cast
 
 import polars as pl
 
 from . import names
-from .delimited import ROW
+from .cells import as_text, is_plain
+from .frames import from_frame
 from .header import Header
-from .readers import read_parts
-from .source import Source
+from .readers import read_parts, typed
+from .source import EMPTY, ROW, VECTOR, Source
+from .vectors import with_vectors
 
-EMPTY = "\0empty"  # the column that marks rows with nothing in them
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
-    """Blocks can be read once. They hold `columns`, `ROW` and `EMPTY`."""
+    """`frame` holds `columns`, `ROW`, `EMPTY` and, if there are embeddings, `VECTOR`."""
 
     source: Source
-    columns: list[str]
-    blocks: Iterator[pl.DataFrame]
-    free_text: tuple[str, ...] = ()
-    wording: Sequence[str] = ()
+    header: Header
+    frame: pl.DataFrame
 
-    def whole(self) -> pl.DataFrame:
-        """Up to the last row with something in it."""
-        blocks = list(self.blocks)
-        if all(block[EMPTY].all() for block in blocks):
-            raise self.source.error("it has a header but no rows.")
-        frame = pl.concat(blocks, how="vertical_relaxed")
-        return frame[: (~frame[EMPTY]).arg_true()[-1] + 1]
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in self.frame.columns if name not in (ROW, EMPTY, VECTOR)]
+
+    @property
+    def holds_embeddings(self) -> bool:
+        return VECTOR in self.frame.columns
+
+    @cached_property
+    def filled(self) -> pl.DataFrame:
+        return self.frame.filter(~self.frame[EMPTY]) if self.frame[EMPTY].any() else self.frame
+
+    def first_cells(self, columns: int) -> dict[str, list[str]]:
+        """A few short values of each column, for a person to recognise it by."""
+        head = map(self.filled.head(500).get_column, self.columns[:columns])
+        texts = {c.name: as_text(c, self.source) if is_plain(c) else ["…"] for c in head}
+        return {name: [cell[:120] for cell in cells if cell][:3] for name, cells in texts.items()}
 
     def find(self, name: str) -> str:
         found = [column for column in self.columns if names.plain(column) == names.plain(name)]
         if name not in found and len(found) != 1:
-            raise self.source.error(f"it has no column '{name}'. {self.listing()}")
+            raise self.source.error(f"it has no column '{name}'.", among=self.columns)
         return name if name in found else found[0]
 
-    def listing(self) -> str:
-        shown = ", ".join(repr(column[:40]) for column in self.columns[:25])
-        return f"Its columns are {shown}{' and more' if len(self.columns) > 25 else ''}."
 
-
-def open_table(source: Source) -> Table:
-    parts = read_parts(source)
+def read_blocks(source: Source, frame: Any = None) -> Iterator[Table]:
+    """The rows a block at a time, from the source's file or else from `frame`."""
+    parts = read_parts(source) if frame is None else typed(from_frame(frame))
     header = cast(Header, next(parts))
-    columns = [cell or names.unnamed(number) for number, cell in enumerate(header.cells, 1)]
     if not any(header.cells):
         raise source.error("it is empty.")
-    seen: set[str] = set()
-    taken = set(columns)
+    header = replace(header, cells=_distinct(header.cells, source))
+    blocks = (_named(cast(pl.DataFrame, block), header.cells) for block in parts)
+    empty = True
+    for block in with_vectors(filter(len, blocks), header.cells, source):
+        empty = empty and block[EMPTY].all()
+        yield Table(source, header, block)
+    if empty:
+        raise source.error("it has a header but no rows.")
+
+
+def join(blocks: Iterable[Table]) -> Table:
+    frames, count = [], 0
+    for table in blocks:
+        frames.append(table.frame)
+        if table.holds_embeddings:
+            table.source.check_people(count := count + len(table.filled))
+    frame = pl.concat(frames, how="vertical_relaxed")
+    if not table.holds_embeddings:
+        frame = frame[: (~frame[EMPTY]).arg_true()[-1] + 1]
+    return replace(table, frame=frame)
+
+
+def read_table(source: Source, frame: Any = None) -> Table:
+    return join(read_blocks(source, frame))
+
+
+def _distinct(cells: list[str], source: Source) -> list[str]:
+    columns = [cell or names.unnamed(number) for number, cell in enumerate(cells, 1)]
+    seen, taken = set[str](), set(columns)
     for index, column in enumerate(columns):
         if column in seen:
             if names.is_id(column) or names.dimension_number(column) is not None:
@@ -60,8 +92,7 @@ def open_table(source: Source) -> Table:
                 columns[index] += f" ({index + 1})"
             taken.add(columns[index])
         seen.add(column)
-    named = (_named(cast(pl.DataFrame, block), columns) for block in parts)
-    return Table(source, columns, filter(len, named), header.free_text, header.wording)
+    return columns
 
 
 def _named(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:

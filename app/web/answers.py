@@ -3,12 +3,20 @@
 from pydantic import BaseModel, Field
 
 from ..embedding.encoder import Encoder
-from ..registry.catalogue import Catalogue, Choice
+from ..registry.catalogue import Catalogue, SelectedModel
 from .urls import Urls
+
+
+class Setting(BaseModel):
+    when: str
+    field: str
+    value: str | None
 
 
 class Problem(BaseModel):
     detail: str = Field(description="What is wrong, and what is allowed.")
+    remedies: list[Setting] = Field([], description="The fields that would mend it.")
+    candidates: list[str] = Field([], description="The values to choose from.")
 
 
 class Download(BaseModel):
@@ -17,7 +25,7 @@ class Download(BaseModel):
     bytes: int
 
 
-class Chosen(BaseModel):
+class ModelAnswer(BaseModel):
     release: str
     domain: str
     method: str
@@ -27,7 +35,7 @@ class Chosen(BaseModel):
     reason: str
 
 
-class Recommended(Chosen):
+class Recommended(ModelAnswer):
     card: str = Field(description="The model card.")
     downloads: dict[str, Download] = Field(description="By format.")
 
@@ -48,7 +56,7 @@ class Listing(BaseModel):
     models: list[Listed]
 
 
-def recommended(choice: Choice, urls: Urls) -> Recommended:
+def recommended(choice: SelectedModel, urls: Urls) -> Recommended:
     downloads = {
         name: {"url": urls.absolute(urls.file(choice.model, file))} | vars(checksum)
         for name, (file, checksum) in choice.downloads().items()

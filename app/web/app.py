@@ -1,6 +1,7 @@
 """The routes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request
@@ -8,26 +9,29 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from .. import __version__
 from ..errors import InputError, TooLargeError
 from ..registry.catalogue import Catalogue
 from ..registry.formats import FORMATS, format_name
 from ..registry.headers import content_type
 from ..registry.manifest import EVIDENCE
 from ..registry.release import Model
+from ..registry.watching import watch
 from ..reports.rendering import static_files
+from ..version import __version__
 from . import answers, uploads
-from .analyze import Analyze
-from .front import Front
+from .analyze.routes import Analyze
+from .middleware import RequestMiddleware
 from .pages import Pages
 from .permanent import PermanentFiles
-from .queries import Wish, choose
+from .queries import ModelQuery
 from .receiving import Receiver
 from .settings import Settings
 from .urls import Urls, is_private
+from .wording import as_control, for_the_api
+from .workers import UnexpectedError
 
 
-class DownloadWish(Wish):
+class DownloadQuery(ModelQuery):
     format: str = Field("npy", description=f"One of {', '.join(FORMATS)}.", examples=["npy"])
 
 
@@ -39,17 +43,24 @@ def _urls(request: Request) -> Urls:
     return request.scope["urls"]  # type: ignore[no-any-return]
 
 
-def create_app(settings: Settings | None = None) -> Front:
+def create_app(settings: Settings | None = None) -> RequestMiddleware:
     """Reads and checks every release, so that a damaged one stops the start."""
     settings = settings or Settings()
     catalogue = Catalogue(settings.models, served=True)
-    pages, receiver = Pages(catalogue, settings.analyze), Receiver(settings.max_megabytes)
+    pages, receiver = Pages(catalogue, settings.analyze), Receiver(settings)
     analyze = Analyze(pages, receiver, settings) if settings.analyze else None
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with receiver.open():
+            async with analyze.queue.open() if analyze else nullcontext():
+                yield
+
     app = FastAPI(
         title="fewdims",
         version=__version__,
         description="Pretrained reductions of RoBERTa embeddings, by sample size and domain.",
-        lifespan=(lambda _: analyze.queue.open()) if analyze else None,
+        lifespan=lifespan,
         docs_url=None,  # the stock pages load scripts from other hosts
         redoc_url=None,
         redirect_slashes=False,  # these redirects would repeat the Host header
@@ -57,25 +68,17 @@ def create_app(settings: Settings | None = None) -> Front:
         responses={"4XX": {"model": answers.Problem}, 422: {"model": answers.Problem}},
     )
 
-    def home(query: Mapping[str, str], urls: Urls) -> Response:
-        if not {"domain", "samples", "k"} & set(query):
-            return HTMLResponse(pages.form(urls))
-        return HTMLResponse(pages.result(urls, choose(catalogue, query)))
-
-    def recommendation(query: Mapping[str, str], urls: Urls) -> Response:
-        answer = answers.recommended(choose(catalogue, query), urls)
+    @app.get("/api/v1/recommend", response_model=answers.Recommended)
+    async def recommend(request: Request, query: Annotated[ModelQuery, Query()]) -> Response:
+        """The paper's number of dimensions, the size served, and its downloads."""
+        answer = answers.recommended(query.select(catalogue), _urls(request))
         return Response(answer.model_dump_json(), media_type="application/json")
 
-    @app.get("/api/v1/recommend", response_model=answers.Recommended)
-    async def recommend(request: Request, wish: Annotated[Wish, Query()]) -> Response:
-        """The paper's number of dimensions, the size served, and its downloads."""
-        return recommendation(vars(wish), _urls(request))
-
     @app.get("/download", status_code=302, response_class=RedirectResponse)
-    async def download(request: Request, wish: Annotated[DownloadWish, Query()]) -> Response:
+    async def download(request: Request, query: Annotated[DownloadQuery, Query()]) -> Response:
         """Redirects to the permanent link of one download."""
-        choice, urls = choose(catalogue, vars(wish)), _urls(request)
-        file, _ = choice.downloads()[format_name(wish.format)]
+        choice, urls = query.select(catalogue), _urls(request)
+        file, _ = choice.downloads()[format_name(query.format)]
         address = urls.absolute if settings.base_url else urls.link
         return RedirectResponse(address(urls.file(choice.model, file)), 302)
 
@@ -95,18 +98,19 @@ def create_app(settings: Settings | None = None) -> Front:
 
     @app.get("/", include_in_schema=False)
     async def form(request: Request) -> Response:
-        return home(request.query_params, _urls(request))
+        if not {"domain", "samples", "k"} & set(request.query_params):
+            return HTMLResponse(pages.form(_urls(request)))
+        query = ModelQuery.model_validate(dict(request.query_params))
+        return HTMLResponse(pages.result(_urls(request), query.select(catalogue)))
 
     _add_pages(app, pages)
     _add_errors(app, pages, analyze)
     files = PermanentFiles(catalogue.releases.values(), _mirror(catalogue, settings))
-    return Front(app, settings, files, {"/": home, "/api/v1/recommend": recommendation})
+    return RequestMiddleware(app, settings, files)
 
 
 def _mirror(catalogue: Catalogue, settings: Settings) -> Callable[[], str | None]:
     if settings.download_url and str(settings.models).startswith("s3://"):
-        from ..registry.s3 import watch
-
         healthy = watch(catalogue)
         return lambda: settings.download_url if healthy() else None
     return lambda: settings.download_url
@@ -170,7 +174,8 @@ def _add_pages(app: FastAPI, pages: Pages) -> None:
 
 
 def _add_errors(app: FastAPI, pages: Pages, analyze: Analyze | None) -> None:
-    def refuse(request: Request, status: int, detail: str, headers: Any = None) -> Response:
+    def refuse(request: Request, status: int, error: InputError, headers: Any = None) -> Response:
+        detail = error.worded(as_control)
         # A cache must not keep a 404 for a release that is yet to come, or give HTML to a program.
         path, headers = request.scope["path"], {**(headers or {}), "Cache-Control": "no-store"}
         browser = "text/html" in request.headers.get("accept", "") and not path.startswith("/api/")
@@ -179,11 +184,15 @@ def _add_errors(app: FastAPI, pages: Pages, analyze: Analyze | None) -> None:
         if path == "/" or browser:
             page = pages.form(_urls(request), request.query_params, detail)
             return HTMLResponse(page, status, headers)
-        return JSONResponse({"detail": detail}, status, headers)
+        return JSONResponse(for_the_api(error).model_dump(), status, headers)
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> Response:
-        return refuse(request, 413 if isinstance(error, TooLargeError) else 422, str(error))
+        return refuse(request, 413 if isinstance(error, TooLargeError) else 422, error)
+
+    @app.exception_handler(UnexpectedError)
+    async def failure(request: Request, error: UnexpectedError) -> Response:
+        return refuse(request, 500, InputError(str(error)))
 
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:
@@ -196,4 +205,4 @@ def _add_errors(app: FastAPI, pages: Pages, analyze: Analyze | None) -> None:
                 f"with a release of {', '.join(catalogue.releases)} and a domain of "
                 f"{', '.join(catalogue.domains)}. /api/v1/models lists every file."
             )
-        return refuse(request, error.status_code, detail, error.headers)
+        return refuse(request, error.status_code, InputError(detail), error.headers)

@@ -12,14 +12,14 @@ from ..embedding.fingerprint import HOW_TO_EMBED
 from ..errors import InputError
 from ..reduction.methods import METHODS
 from ..reduction.transform import Reduction
-from ..registry.catalogue import Catalogue, Choice
+from ..registry.catalogue import Catalogue, SelectedModel
 from ..registry.formats import FORMATS
 from ..registry.manifest import permanent_path
 from ..registry.release import Model
-from ..reports.findings import Findings
+from ..reports.evidence import page_values
 from ..reports.plots import Series, line_plot
 from ..reports.rendering import render
-from ..reports.study import page_values
+from ..reports.suite import SuiteResults
 from ..rule import ROWS, TABLE, domain_name
 from .urls import Urls
 
@@ -41,7 +41,7 @@ class Pages:
         for name, release in catalogue.releases.items():
             try:
                 if release.evidence:
-                    self.findings[name] = Findings(release.evidence)
+                    self.findings[name] = SuiteResults(release.evidence)
             except ValueError as error:
                 raise InputError(f"The evidence.json of release {name} is damaged.") from error
         self._result = lru_cache(maxsize=512)(self._render_result)
@@ -70,7 +70,7 @@ class Pages:
         values["domain"] = domain_name(values["domain"])
         return self.page("home.html", urls, typed=values, kept={}, error=error, cell=None)
 
-    def result(self, urls: Urls, choice: Choice) -> str:
+    def result(self, urls: Urls, choice: SelectedModel) -> str:
         rule = choice.recommendation
         row = rule and (rule.row, rule.recommended_k)
         page = self._result(urls, choice.model, choice.k, row)
@@ -78,7 +78,7 @@ class Pages:
         return page.replace(_SAMPLES, samples, 1).replace(_REASON, escape(choice.reason), 1)
 
     def _render_result(self, urls: Urls, model: Model, k: int, row: tuple[int, int] | None) -> str:
-        entry, downloads = model.entry, Choice(model, k, None).downloads()
+        entry, downloads = model.entry, SelectedModel(model, k, None).downloads()
         files = {
             name: {"name": file, "path": urls.file(model, file)} | vars(checksum)
             for name, (file, checksum) in downloads.items()

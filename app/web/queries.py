@@ -1,17 +1,17 @@
 """The query that picks a matrix."""
 
-from collections.abc import Mapping
 from typing import Annotated
 
 from pydantic import BaseModel, Field, WithJsonSchema
 
-from ..registry.catalogue import Catalogue, Choice
+from ..registry.catalogue import Catalogue, ModelRequest, SelectedModel
+from ..registry.stores import Location
 
 # Kept as typed, so that the catalogue's own errors, which list what is allowed, are the only ones.
 Count = Annotated[str, WithJsonSchema({"type": "integer", "minimum": 1})]
 
 
-class Wish(BaseModel):
+class ModelQuery(BaseModel):
     domain: str = Field(
         "",
         description="demographics, personality or mental-health, in any letter case. Required.",
@@ -24,7 +24,11 @@ class Wish(BaseModel):
     )
     release: str = Field("", description="A release such as v1. The newest by default.")
 
+    def request(self, models: Location = None) -> ModelRequest:
+        given = {
+            name: getattr(self, name) or None for name in ("samples", "k", "method", "release")
+        }
+        return ModelRequest(self.domain, **given, models=models)
 
-def choose(catalogue: Catalogue, query: Mapping[str, str]) -> Choice:
-    samples, k, release = (query.get(name) or None for name in ("samples", "k", "release"))
-    return catalogue.choose(query.get("domain", ""), samples, k, query.get("method"), release)
+    def select(self, catalogue: Catalogue, people: int | None = None) -> SelectedModel:
+        return self.request().select_from(catalogue, people)

@@ -1,37 +1,52 @@
 """Taking uploads within a limit, and reading them in a process apart from the server's."""
 
 import asyncio
-import os
 import re
+import secrets
 import shutil
-import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import Message
 
-from ..errors import InputError, TooLargeError, unexpected
-from ..processes import exit_with
+from ..errors import InputError, TooLargeError
 from ..tables.source import Source
+from .settings import Settings
+from .storage import private_folder
+from .workers import Result, Task, Worker
 
 _AT_ONCE = 16  # uploads that may be arriving or waiting
 _SILENCE_SECONDS, _WORK_SECONDS = 30, 300
 _MEMORY = 8 * 2**30
 # Tables pack to a third or so. What unpacks a hundredfold is refused long before the limit.
 _INFLATION, _ALWAYS_ALLOWED = 100, 50 * 10**6
-Result = TypeVar("Result")
 
 
 class Receiver:
-    def __init__(self, megabytes: int) -> None:
-        self._limit = megabytes * 10**6
-        self._places, self._turn = _AT_ONCE, asyncio.Lock()
+    def __init__(self, settings: Settings) -> None:
+        self._limit, self._max_people = settings.max_megabytes * 10**6, settings.max_people
+        self._places, self.reader = _AT_ONCE, Worker(_MEMORY)
+
+    @contextmanager
+    def open(self) -> Iterator[None]:
+        with ExitStack() as self._cleanup:
+            self._cleanup.callback(self.reader.stop)
+            yield
+
+    @cached_property
+    def _root(self) -> Path:
+        return self._cleanup.enter_context(private_folder())
+
+    def new_folder(self) -> Path:
+        """For one upload. Its name cannot be guessed."""
+        (folder := self._root / secrets.token_hex(16)).mkdir(parents=True)
+        return folder
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -67,34 +82,13 @@ class Receiver:
         except (TimeoutError, ClientDisconnect, ValueError) as error:
             raise HTTPException(400, "The upload stopped early, or is not a valid form.") from error
 
-    def source(self, path: Path, label: str) -> Source:
+    def source(self, path: Path, label: str, **settings: Any) -> Source:
         unpacked = _ALWAYS_ALLOWED + _INFLATION * path.stat().st_size
-        return Source(path, label=label, max_bytes=min(self._limit, unpacked))
+        settings |= {"max_bytes": min(self._limit, unpacked), "max_people": self._max_people}
+        return Source(path, label=label, **settings)
 
-    async def apart(self, function: Callable[[Any], Result], order: object) -> Result:
-        """Parsing in its own process keeps downloads flowing, and survives any file."""
-        async with self._turn:
-            pool = _pool()
-            try:
-                result: asyncio.Future[Result] = asyncio.wrap_future(pool.submit(function, order))
-                return await asyncio.wait_for(result, _WORK_SECONDS)
-            except (TimeoutError, BrokenExecutor, MemoryError):
-                pool.shutdown(wait=False, kill_workers=True)
-                problem = "The upload is damaged, or needs more time or memory than is allowed."
-                raise InputError(problem) from None
-            except InputError:
-                raise
-            except Exception as error:
-                raise HTTPException(500, unexpected(error)) from None
-
-    def prepare(self) -> None:
-        """Start that process now, while the visitor is choosing a file."""
-        _pool().submit(_load_readers)
-
-    async def forget(self) -> None:
-        """End that process, whose memory still holds what it read."""
-        async with self._turn:
-            _pool().shutdown(wait=False, kill_workers=True)
+    async def read(self, task: Task[Result]) -> Result:
+        return await self.reader.run(task, _WORK_SECONDS)
 
 
 async def save(sent: UploadFile, stem: Path) -> Path:
@@ -104,25 +98,3 @@ async def save(sent: UploadFile, stem: Path) -> Path:
     with path.open("wb") as file:
         await asyncio.to_thread(shutil.copyfileobj, sent.file, file)
     return path
-
-
-def _load_readers() -> None:
-    from ..analysis import reading  # noqa: F401
-
-
-def _pool() -> Any:
-    from joblib.externals.loky import get_reusable_executor
-
-    return get_reusable_executor(
-        max_workers=1, timeout=600, initializer=_prepare, initargs=(os.getpid(),)
-    )
-
-
-def _prepare(server: int) -> None:
-    exit_with(server)
-    if sys.platform == "linux":
-        import resource
-
-        ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
-        if ceiling == resource.RLIM_INFINITY:
-            resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, ceiling))

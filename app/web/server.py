@@ -9,7 +9,7 @@ import uvicorn
 
 from ..errors import InputError
 from .app import create_app
-from .front import Front
+from .middleware import RequestMiddleware
 from .settings import Settings
 from .urls import ANALYZE, Urls
 
@@ -17,7 +17,7 @@ _HANDOVER = "FEWDIMS_WORKER_SETTINGS"
 _GRACE_SECONDS = 25  # under the 30 that most supervisors allow
 
 
-def worker_app() -> Front:
+def worker_app() -> RequestMiddleware:
     return create_app(Settings(**json.loads(os.environ[_HANDOVER])))
 
 

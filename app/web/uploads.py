@@ -15,11 +15,11 @@ from starlette.datastructures import UploadFile
 
 from ..errors import InputError
 from ..registry.catalogue import Catalogue
-from .answers import Chosen
-from .queries import Count, Wish, choose
+from .answers import ModelAnswer
+from .queries import Count, ModelQuery
 from .receiving import Receiver, save
 from .settings import Settings
-from .worker import Order, fill
+from .tasks import ReduceUpload
 
 _SUFFIXES = {
     "application/json": ".json",
@@ -30,12 +30,15 @@ _SUFFIXES = {
 }
 
 
-class ReduceWish(Wish):
+class ReduceQuery(ModelQuery):
     samples: Count = Field("", description="Your number of labelled people. All rows by default.")
     format: str = Field("", description="json (the default) or csv; or send Accept: text/csv.")
+    id_column: str = Field("", description="The column that names people, or none.")
+    sheet: str = Field("", description="The Excel sheet.")
+    encoding: str = Field("", description="Of a text file.")
 
 
-class Reduced(Chosen):
+class Reduced(ModelAnswer):
     user_id: list[str]
     features: list[list[float] | None] = Field(description="Null for a person with no text.")
 
@@ -81,28 +84,19 @@ def add_route(app: FastAPI, catalogue: Catalogue, receiver: Receiver, settings: 
         responses=responses,
         openapi_extra={"requestBody": _BODY},
     )
-    async def reduce(request: Request, wish: Annotated[ReduceWish, Query()]) -> Response:
-        # `wish` is there for the schema. The same names may come as form fields, so it is not read.
+    async def reduce(request: Request, query: Annotated[ReduceQuery, Query()]) -> Response:
         with ExitStack() as cleanup:
-            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="fewdims-")))
+            cleanup.callback(shutil.rmtree, folder := receiver.new_folder(), ignore_errors=True)
             with receiver.place():
                 with receiver.limited(request) as body:
                     upload, fields = await _receive(body, folder)
-                query = fields | dict(request.query_params)
-                csv = _wants_csv(query.get("format", ""), request.headers.get("accept", ""))
-                counted = not (query.get("samples") or query.get("k"))
-                choice = choose(catalogue, query | ({"samples": "1"} if counted else {}))
-                source, model = receiver.source(upload, "The upload"), choice.model
-                order = Order(
-                    source,
-                    model.entry,
-                    model.basis,
-                    choice.record(),
-                    counted,
-                    csv,
-                    settings.max_people,
-                )
-                result = await receiver.apart(fill, order)
+                query = ReduceQuery.model_validate(fields | query.model_dump(exclude_defaults=True))
+                csv = _wants_csv(query.format, request.headers.get("accept", ""))
+                models = query.select(catalogue, 1).model.in_memory()
+                opening = {"sheet": query.sheet or None, "encoding": query.encoding or "utf-8"}
+                source = receiver.source(upload, "The upload", **opening)
+                task = ReduceUpload(source, query.id_column or None, query.request(models), csv)
+                result = await receiver.read(task)
             # The open file outlives its folder, so nothing is left if the client goes away.
             file = cleanup.enter_context(tempfile.TemporaryFile())
             with result.open("rb") as written:
@@ -122,7 +116,7 @@ def add_route(app: FastAPI, catalogue: Catalogue, receiver: Receiver, settings: 
 
 def _wants_csv(asked: str, accept: str) -> bool:
     if asked.lower() not in ("", "json", "csv"):
-        raise InputError(f"There is no format {asked!r}. Choose from json, csv.")
+        raise InputError(f"There is no format {asked!r}.", candidates=["json", "csv"])
     return asked.lower() == "csv" if asked else accept.startswith("text/csv")
 
 

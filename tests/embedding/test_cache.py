@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import fewdims
-from fewdims.embedding import people, runtime
+from fewdims.embedding import embedder, runtime
 
 TEXTS = [f"On day {n} I wrote" + " more" * (n + 200) for n in range(12)]
 
@@ -43,7 +43,7 @@ def test_work_is_saved_as_it_goes_and_on_an_interrupt(tmp_path, monkeypatch, sec
             assert saved() == (0 if seconds else 4)
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(people, "_SAVE_SECONDS", seconds)
+    monkeypatch.setattr(embedder, "_SAVE_SECONDS", seconds)
     with pytest.raises(KeyboardInterrupt):
         fewdims.Embedder(tmp_path, progress=interrupt).transform(TEXTS)
     assert saved() == 4

@@ -90,7 +90,7 @@ def test_real_scores_match_an_independent_pipeline(shared):
     def pooled(model, features, outcome, method="predict"):
         return cross_val_predict(model, features, outcome.values, cv=folds, method=method)
 
-    (full,) = cross_validate(Features("full", X), outcomes[:1], people)
+    (full,) = cross_validate(Features("full", X, standardise=True), outcomes[:1], people)
     wanted = pooled(make_pipeline(StandardScaler(), RidgeCV(ALPHAS)), X, outcomes[0])
     assert full.score.score == pytest.approx(np.corrcoef(wanted, y)[0, 1], abs=0.01)
     number, two, three = cross_validate(Features("pca-64", reduced), outcomes, people)
@@ -145,7 +145,7 @@ def test_many_people_in_float32_get_the_same_predictions(people, monkeypatch, na
     y = X[:, :20].sum(1) / X[:, :20].sum(1).std() + random.normal(size=1500)
     outcomes = [Outcome("y", y), Outcome("high", (y > np.median(y)) * 1.0, ("no", "yes"))]
     values = X if name == "full" else fewdims.load("personality", k=768).transform(X)
-    given = Features(name, values), outcomes, np.arange(1300), np.arange(1300, 1500)
+    given = Features(name, values, name == "full"), outcomes, np.arange(1300), np.arange(1300, 1500)
     coarse = predict(*given)
     monkeypatch.setattr("fewdims.evaluation.learner._MANY", 10**9)
     for found, exact in zip(coarse, predict(*given), strict=True):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewdims.fewshot import NETWORKS
+from fewdims.choices import NETWORKS
 from fewdims.fewshot.episodes import PARTS, Episodes, share_out
 
 TOPICS = "cat dog rain sun car book tree fish milk door king ship".split()  # noqa: SIM905
@@ -53,16 +53,16 @@ def test_an_episode_never_asks_about_its_own_examples(sizes, seed):
 
 @pytest.mark.parametrize("kind", NETWORKS)
 def test_each_network_learns(tmp_path, tiny, kind):
-    from fewdims.embedding.hub import resolve
+    from fewdims.embedding.engines import resolve
     from fewdims.fewshot.relation import Reader
-    from fewdims.fewshot.training import accuracy, train
+    from fewdims.fewshot.training import accuracy, train_network
 
     texts = pl.read_csv(labelled(tmp_path / "l.csv", 40))["text"].to_list()
     reader = Reader(resolve(tiny, -1), texts)
     episodes = Episodes(np.arange(len(texts)).reshape(len(TOPICS), -1), 5, 2)
     # Scored on other texts of the same classes, as a random encoder cannot carry over to new ones.
     seen, episodes = (replace(episodes, classes=half) for half in np.hsplit(episodes.classes, 2))
-    before, after = (train(kind, reader, seen, seen, count) for count in (1, 400))
+    before, after = (train_network(kind, reader, seen, seen, count) for count in (1, 400))
     assert (
         accuracy(after, reader, episodes, 100)[0]
         > accuracy(before, reader, episodes, 100)[0] + 0.05

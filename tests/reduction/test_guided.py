@@ -6,7 +6,7 @@ from sklearn.preprocessing import scale
 import fewdims
 from fewdims.evaluation.learner import Features
 from fewdims.evaluation.suite import suite_scores
-from fewdims.reports.findings import Findings, mean_score
+from fewdims.reports.suite import SuiteResults, mean_score
 from fewdims.rule import SIZES, TABLE
 from fewdims.tables.outcomes import Outcome
 
@@ -46,6 +46,6 @@ def test_standardising_again_does_no_harm_on_dlatks_embeddings(shared, k):
 def test_every_size_is_shipped_and_beats_pca_in_the_evidence(root, domain):
     for k in SIZES:
         assert fewdims.load(domain, k=k, method="guided").matrix.shape == (k, 768)
-    tasks = Findings((root / "models/v1/evidence.json").read_bytes()).tasks(domain, apart=False)
+    tasks = SuiteResults((root / "models/v1/evidence.json").read_bytes()).tasks(domain, apart=False)
     for samples in (50, 100, 200):
         assert mean_score(tasks, samples, "guided") >= mean_score(tasks, samples, "pca")

@@ -3,21 +3,22 @@ import polars as pl
 import pyreadstat
 import pytest
 
+import fewdims
 from fewdims.errors import InputError
-from fewdims.tables.messages import Messages
-from fewdims.tables.outcomes import read_outcomes
-from fewdims.tables.source import Source
 
 IDS = [f"{i:03}" for i in range(40)]
 
 
 def people(ids, id_column="ppt"):
-    return Messages(ids, [["text"]] * len(ids), id_column, "")
+    return fewdims.read(
+        pl.DataFrame({"text": ["a"] * len(ids), id_column or "x": ids}),
+        id_column=id_column or "none",
+    )
 
 
 def read(folder, columns, ids=IDS, **options):
     pl.DataFrame({"ID": IDS} | columns).reverse().write_csv(folder / "o.csv", separator=";")
-    return read_outcomes(Source(folder / "o.csv"), people(ids), **options)
+    return fewdims.read(people(ids), outcomes=folder / "o.csv", **options)
 
 
 def test_kinds_and_gaps(tmp_path):
@@ -39,20 +40,20 @@ def test_kinds_and_gaps(tmp_path):
     np.testing.assert_array_equal(score.values[:5], [np.nan, np.nan, np.nan, 3.5, 4.5])
     assert (sex.classes, list(sex.values[:4])) == (("female", "Male"), [1, 0, 1, 0])
     assert (site.classes, list(flag.values[:4])) == (("1", "2", "3"), [0, 1, 1, 0])
-    assert [note.split()[0] for note in result.notes[1:]] == ["'note'", "'same'"]
+    assert [note.split()[0] for note in result.outcome_notes[1:]] == ["'note'", "'same'"]
 
 
 def test_partial_matches_are_counted(tmp_path):
     result = read(tmp_path, {"y": list(range(40))}, ["x", *IDS[10:]])
-    assert "30 people have both" in result.notes[0]
-    assert "1 have only texts and 10 only outcomes" in result.notes[0]
+    assert "30 people have both" in result.outcome_notes[0]
+    assert "1 have only texts and 10 only outcomes" in result.outcome_notes[0]
     np.testing.assert_array_equal(result.outcomes[0].values, [np.nan, *range(10, 40)])
 
 
 @pytest.mark.parametrize(
     ("columns", "ids", "words"),
     [
-        ({"y": ["refused", *map(str, range(39))]}, IDS, 'row 41.*--missing "refused"'),
+        ({"y": ["refused", *map(str, range(39))]}, IDS, "row 41.*missing=.'refused'"),
         ({"y": [f"{i + 1},000" for i in range(40)]}, IDS, "decimals or thousands"),
         ({"y": ["900", *(f"{i + 1}.500" for i in range(39))]}, IDS, "decimals or thousands"),
         ({"y": range(40)}, [str(i) for i in range(40)], "only 0 of its ids"),
@@ -70,7 +71,7 @@ def test_refusals(tmp_path, columns, ids, words):
         ("ppt", "ppt", None, "by id"),
         ("", "ppt", None, "by id"),
         ("code", "ppt", None, "no id column was found"),
-        ("SubID", "ppt", None, '--outcomes-id-column "SubID"'),
+        ("SubID", "ppt", None, "outcomes_id_column='SubID'"),
         ("id", None, None, "the texts have none"),
         ("id", None, "none", "in order"),
         ("score", None, None, "in order"),
@@ -80,14 +81,14 @@ def test_rows_are_paired_in_order_only_without_ids(tmp_path, header, texts_id, f
     (tmp_path / "o.csv").write_text(
         f"{header},y\n" + "".join(f"{n},{n}\n" for n in range(30, 0, -1))
     )
-    source = Source(tmp_path / "o.csv", flag, ("y",), id_option="--outcomes-id-column")
+    source = {"outcomes": tmp_path / "o.csv", "outcomes_id_column": flag, "outcome": "y"}
     numbers, wanted = list(range(1, 31)), people([str(n) for n in range(1, 31)], texts_id)
     if result in ("by id", "in order"):
-        (outcome,) = read_outcomes(source, wanted).outcomes
+        (outcome,) = fewdims.read(wanted, **source).outcomes
         assert list(outcome.values) == (numbers if result == "by id" else numbers[::-1])
     else:
         with pytest.raises(InputError, match=result):
-            read_outcomes(source, wanted)
+            fewdims.read(wanted, **source)
 
 
 def test_a_table_of_messages_with_odd_columns(tmp_path):
@@ -97,9 +98,9 @@ def test_a_table_of_messages_with_odd_columns(tmp_path):
         for j in (0, 1)
     ]
     (tmp_path / "o.csv").write_text(",id,text,^share$,boxes\n" + "".join(rows))
-    result = read_outcomes(Source(tmp_path / "o.csv"), people(IDS))
+    result = fewdims.read(people(IDS), outcomes=tmp_path / "o.csv")
     assert [(o.name, list(o.values)) for o in result.outcomes] == [("^share$", list(range(40)))]
-    assert [note.split()[0] for note in result.notes[1:]] == ["'text'", "'boxes'"]
+    assert [note.split()[0] for note in result.outcome_notes[1:]] == ["'text'", "'boxes'"]
 
 
 def test_nominal_codes_in_spss_are_classes(tmp_path):
@@ -111,7 +112,7 @@ def test_nominal_codes_in_spss_are_classes(tmp_path):
         variable_value_labels=labels,
         variable_measure={"town": "nominal"},
     )
-    (town,) = read_outcomes(Source(tmp_path / "o.sav"), people(IDS)).outcomes
+    (town,) = fewdims.read(people(IDS), outcomes=tmp_path / "o.sav").outcomes
     assert town.classes == ("1 = Ayr", "2 = Ely", "3 = Rye")
-    (town,) = read_outcomes(Source(tmp_path / "o.sav"), people(IDS), missing=["3"]).outcomes
+    (town,) = fewdims.read(people(IDS), outcomes=tmp_path / "o.sav", missing=["3"]).outcomes
     assert town.classes == ("1 = Ayr", "2 = Ely")

@@ -43,7 +43,7 @@ def test_downloads_match_what_is_promised(site):
     ("query", "words"),
     [
         *((f"domain=personality&samples={n}", "1 or more") for n in (0, -5, 1.5, "abc")),
-        ("domain=personality", "Give samples"),
+        ("domain=personality", "No size was given"),
         ("domain=politics&samples=50", "demographics, personality, mental-health"),
         ("samples=50", "demographics, personality, mental-health"),
         ("domain=personality&k=17", "16, 32, 64, 128, 256, 512, 768"),

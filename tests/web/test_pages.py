@@ -14,8 +14,6 @@ import polars as pl
 import pytest
 
 import fewdims
-from fewdims.tables.people import read_people
-from fewdims.tables.source import Source
 
 RESULT = "/?domain=mental-health&samples=200"
 PAGES = ["/", RESULT, "/method/", "/evidence/", "/docs", "/models/v1/personality/"]
@@ -131,7 +129,7 @@ def test_r_snippet(run_snippet, people, need):
 def test_dlatk_snippet(run_snippet, shared, tmp_path, need):
     program = Path(need(os.environ.get("DLATK"), "DLATK set to the path of dlatkInterface.py"))
     table = shared / "reference/dlatk/feature_table.csv.gz"
-    people, name = read_people(Source(table)), '"feat$roberta_ba_meL11con$msgs$user_id"'
+    people, name = fewdims.read(table), '"feat$roberta_ba_meL11con$msgs$user_id"'
     database = sqlite3.connect(tmp_path / "corpus.db", isolation_level=None)
     database.execute("PRAGMA synchronous=OFF")
     database.execute("CREATE TABLE msgs (user_id INT, message_id INT, message TEXT)")
@@ -147,4 +145,6 @@ def test_dlatk_snippet(run_snippet, shared, tmp_path, need):
         return np.array([[cells[who, f"COMPONENT_{i}"] for i in range(64)] for who in people.ids])
 
     environment = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
-    assert run_snippet("dlatk", ["bash", "-e"], people.vectors, read=read, env=environment) < 1e-4
+    assert (
+        run_snippet("dlatk", ["bash", "-e"], people.embeddings, read=read, env=environment) < 1e-4
+    )

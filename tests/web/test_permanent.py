@@ -92,7 +92,7 @@ def test_releases_side_by_side(serving, own_models, tmp_path, cli, save, people)
         )
         assert (newest.url.path.split("/")[2], older.url.path.split("/")[2]) == ("own2", "own1")
         assert newest.content != older.content
-        assert "give k" in client.get("/download?domain=diaries&samples=50").json()["detail"]
+        assert "the field k" in client.get("/download?domain=diaries&samples=50").json()["detail"]
         for page in ("/?domain=diaries&k=16", "/models/own1/diaries/", "/method/", "/docs"):
             assert client.get(page).status_code == 200
 

@@ -1,0 +1,1 @@
+"""The public library. The command line and the page call these functions, and none below."""

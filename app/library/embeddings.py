@@ -1,0 +1,121 @@
+"""A study's embeddings, whether it has texts or came with them, and the record of their making."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+from ..embedding.embedder import TextEmbedder
+from ..embedding.encoder import Encoder
+from ..errors import InputError, Remedy
+from ..reduction.transform import Floats
+from ..registry.release import Model
+from ..tables.study import Study
+from ..version import __version__
+from .keywords import Feedback, pick
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """How to embed, if the data are texts.
+
+    encoder : str, optional
+        A Hugging Face encoder or a local folder, in place of the default.
+    layer : int, optional
+        The hidden state to take. Usually the second-to-last.
+    precision : {"fast", "exact"}, default "fast"
+        "exact" computes in float32.
+    cache : bool or path, default True
+        Whether, or where, to keep vectors so that a stopped run resumes.
+    scheduler : str, optional
+        The address of a Dask cluster to embed on.
+    """
+
+    encoder: str | None = None
+    layer: int | None = None
+    precision: str = "fast"
+    cache: bool | str | Path = True
+    scheduler: str | None = None
+
+
+def text_embedder(options: dict[str, Any], wanted: Encoder | None = None) -> TextEmbedder:
+    """By the encoder that a model was fitted on, if one is `wanted`."""
+    settings = vars(given := pick(Embedding(), options)).copy()
+    if wanted and given.encoder is None:
+        settings["encoder"] = wanted if given.layer is None else wanted.name
+    embedder = TextEmbedder(**settings, progress=pick(Feedback(), options).shown)
+    _check_encoder(embedder.encoder, wanted or embedder.encoder)
+    return embedder
+
+
+def _check_encoder(found: Encoder, wanted: Encoder) -> None:
+    if not wanted.same_as(found):
+        raise InputError(
+            f"The model was fitted on {wanted} (revision {wanted.revision[:8]}), and would give "
+            f"wrong features for {found} (revision {found.revision[:8]}). Another encoder needs a "
+            "model of its own, from fewdims fit.",
+            Remedy("To use this model on texts", "encoder", ...),
+        )
+
+
+def versions(*packages: str) -> dict[str, str]:
+    found = {"fewdims": __version__}
+    for package in packages:
+        with suppress(PackageNotFoundError):
+            found[package] = version(package)
+    return found
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How embeddings were made. Those from another program say nothing."""
+
+    encoder: Encoder | None = None
+    arithmetic: str = "unknown"
+    packages: Sequence[str] = ()
+
+    @staticmethod
+    def of(embedder: TextEmbedder) -> "Origin":
+        return Origin(embedder.encoder, embedder.arithmetic, embedder.packages)
+
+    @staticmethod
+    def recorded(record: dict[str, Any]) -> "Origin":
+        with suppress(KeyError, TypeError):
+            return Origin(Encoder(**record["encoder"]), str(record["arithmetic"]))
+        return Origin()
+
+    def record(self, name: str, people: int, without_text: list[str]) -> dict[str, Any]:
+        return {
+            "input": name,
+            "people": people,
+            "without_text": without_text,
+            "encoder": self.encoder and asdict(self.encoder),
+            "arithmetic": self.arithmetic,
+            "versions": versions("numpy", *self.packages),
+        }
+
+
+def embeddings_for(
+    study: Study, model: Model | None, options: dict[str, Any]
+) -> tuple[Floats, dict[str, Any]]:
+    """Embeddings of the kind that `model` was fitted on, and their record."""
+    wanted = model.release.manifest.encoder if model else None
+    if study.texts is not None:
+        embedder = text_embedder(options, wanted)
+        vectors, origin = embedder(study.texts), Origin.of(embedder)
+    elif study.embeddings is not None and model and wanted:
+        vectors, origin = study.embeddings, Origin.recorded(study.record)
+        if model.release.fingerprint:  # the numbers decide, whatever a file beside them says
+            origin = origin if origin.encoder == wanted else Origin(wanted)
+        elif not origin.encoder:
+            raise study.source.error(
+                f"nothing shows that these embeddings come from {wanted}. Give the texts, or keep "
+                "the .json file that fewdims embed wrote beside them."
+            )
+        _check_encoder(origin.encoder or wanted, wanted)
+        model.basis.check(vectors, str(study.source))
+    else:
+        raise study.source.error("it already holds embeddings. fewdims reduce takes it as it is.")
+    return vectors, origin.record(study.source.name, len(study.ids), study.without_text)

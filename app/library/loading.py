@@ -1,0 +1,32 @@
+"""`fewdims.load`."""
+
+from ..errors import InputError
+from ..reduction.transform import Transform
+from ..registry.catalogue import ModelRequest
+from ..registry.links import load_link
+from ..registry.stores import Location
+
+
+def load(
+    domain: str,
+    samples: int | None = None,
+    k: int | None = None,
+    method: str = "pca",
+    *,
+    models: Location = None,
+    release: str | None = None,
+    sha256: str | None = None,
+) -> Transform:
+    """The reduction for a domain and a number of labelled people (or a k), or at a permanent link.
+
+    The result has `.k`, `.mean`, `.transform(X)` and, unless the method is nmf or autoencoder,
+    `.matrix`. `sha256` pins a link to the checksum of its .npz. The other parameters are those of
+    `fewdims.reduce`.
+    """
+    if str(domain).startswith(("http://", "https://")):
+        if (samples, k, method, models, release) != (None, None, "pca", None, None):
+            raise InputError("A link names one matrix, so it takes no option but sha256.")
+        return load_link(domain, sha256)
+    if sha256:
+        raise InputError("sha256 goes with a link. To pin an installed model, give release.")
+    return ModelRequest(domain, samples, k, method, release, models).select().reduction()

@@ -1,0 +1,199 @@
+"""The routes of `/analyze`."""
+
+import re
+import shutil
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Depends, Request
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+
+from ...errors import InputError
+from ...progress import duration
+from ..pages import Pages
+from ..receiving import Receiver, save
+from ..settings import Settings
+from ..urls import ANALYZE, is_own_host
+from ..wording import as_control
+from .form import ENCODINGS, reason_to_wait, revised
+from .queue import UNCONFIRMED_MINUTES, Job, Queue
+from .request import MAX_COLUMNS, AnalysisRequest, MakePreview, Upload
+
+_FULL = "The queue is full. Start again when a job has ended."
+_OUTCOMES = {"prefix": "outcomes_", "embeddings": False}
+_EXAMPLE = {"people": "model-written-diaries.csv", "outcomes": "model-written-scores.csv"}
+
+
+class Analyze:
+    def __init__(self, pages: Pages, receiver: Receiver, settings: Settings) -> None:
+        self._pages, self._receiver, self._settings = pages, receiver, settings
+        self.queue = Queue(settings.keep_minutes)
+        self.router = APIRouter(
+            prefix=f"/{ANALYZE}", dependencies=[Depends(self._guard)], include_in_schema=False
+        )
+        routes: list[tuple[str, str, Callable[..., Any]]] = [
+            ("GET", "", self._form),
+            ("GET", "/", self._form),
+            ("POST", "", self._upload),
+            ("GET", "/example/{name}", self._example),
+            ("GET", "/{token}", self._show),
+            ("POST", "/{token}", self._choose),
+            ("POST", "/{token}/delete", self._delete),
+            ("GET", "/{token}/status", self._status),
+            ("GET", "/{token}/{name}", self._download),
+        ]
+        for method, path, endpoint in routes:
+            self.router.add_api_route(path, endpoint, methods=[method])
+
+    async def _guard(self, request: Request) -> None:
+        """Another site can point its own name at this machine, or make a browser post here."""
+        headers, base_url = request.headers, self._settings.base_url
+        if not is_own_host(host := headers.get("host", ""), base_url):
+            raise HTTPException(
+                403, "This page answers only at localhost, an IP address or the --base-url."
+            )
+        ours = {f"http://{host}", *re.findall(r"^[^/]+//[^/]+", (base_url or "").lower())}
+        if request.method == "POST" and (
+            headers.get("origin", f"http://{host}") not in ours
+            or headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+        ):
+            raise HTTPException(403, "Other sites may not post to this page.")
+
+    def _page(self, request: Request, name: str, **values: Any) -> str:
+        limits = {"settings": self._settings, "unconfirmed_minutes": UNCONFIRMED_MINUTES}
+        return self._pages.page(f"analyze/{name}.html", request.scope["urls"], **limits, **values)
+
+    def form(self, request: Request, error: str = "") -> str:
+        return self._page(
+            request,
+            "start",
+            error=error,
+            example=_EXAMPLE,
+            deleted="deleted" in request.query_params,
+        )
+
+    def _find(self, token: str) -> Job:
+        if token not in self.queue.jobs:
+            raise HTTPException(404, "There is no such job. It may have been deleted, or expired.")
+        return self.queue.jobs[token]
+
+    async def _form(self, request: Request) -> Response:
+        self._receiver.reader.start()
+        self.queue.runner.start()
+        return HTMLResponse(self.form(request))
+
+    async def _example(self, name: str) -> Response:
+        if name not in _EXAMPLE.values():
+            raise HTTPException(404)
+        return FileResponse(str(files("fewdims.example") / name), filename=name)
+
+    async def _save(self, form: FormData, field: str, folder: Path) -> Upload | None:
+        if "example" in form:
+            label = _EXAMPLE[field]
+            path = Path(shutil.copy(str(files("fewdims.example") / label), folder))
+        elif isinstance(sent := form.get(field), UploadFile) and sent.filename:
+            label, path = sent.filename[:100], await save(sent, folder / field)
+        else:
+            return None
+        return Upload(
+            self._receiver.source(path, label, **({} if field == "people" else _OUTCOMES))
+        )
+
+    async def _upload(self, request: Request) -> Response:
+        with self._receiver.place(), ExitStack() as cleanup:
+            folder = self._receiver.new_folder()
+            cleanup.callback(shutil.rmtree, folder)
+            (uploads := folder / "uploads").mkdir()
+            with self._receiver.limited(request) as body:
+                async with body.form(max_files=2, max_fields=3) as form:
+                    people, outcomes = [await self._save(form, f, uploads) for f in _EXAMPLE]
+            if not people:
+                raise InputError("Choose a file of texts or embeddings.")
+            asked = AnalysisRequest(folder, people, outcomes, self._settings.models)
+            if "example" in form and "mental-health" in self._pages.catalogue.domains:
+                asked = replace(asked, model={"domain": "mental-health"})
+            preview = await self._receiver.read(MakePreview(asked))
+            unread = not all(file.columns or file.embeddings for file in preview.files)
+            if preview.problem and unread and not preview.problem.remedies:
+                raise preview.problem  # no choice on the preview could mend it
+            if await request.is_disconnected():  # nobody would learn the job's address
+                raise HTTPException(400)
+            job = await self.queue.add(asked, preview)
+            cleanup.pop_all()
+        return _go(request, job.token)
+
+    async def _choose(self, request: Request, token: str) -> Response:
+        job = self._find(token)
+        with self._receiver.limited(request) as body:
+            async with body.form(max_files=0, max_fields=2 * MAX_COLUMNS + 20) as form:
+                fields = {name: str(value).strip() for name, value in form.items()}
+        if job.state != "preview":
+            return _go(request, f"{token}?earlier")
+        seen, asked = job.preview, revised(job.request, job.preview, fields)
+        preview = await self._receiver.read(MakePreview(asked))
+        if self._find(token).state != "preview":  # a second click came first
+            return _go(request, token)
+        job.request, job.preview = asked, preview
+        if "start" in fields and not preview.problem:
+            preview.notice = _FULL if self.queue.full else reason_to_wait(asked, seen, preview)
+            if not preview.notice:
+                self.queue.start(job)
+                await self._receiver.reader.forget()
+        return _go(request, token)
+
+    async def _show(self, request: Request, token: str) -> Response:
+        job = self._find(token)
+        values: dict[str, Any] = {"job": job, "address": _address(request, token)}
+        problem = job.problem or job.preview.problem
+        values["problem"] = problem.worded(as_control) if problem else ""
+        values["earlier"] = "earlier" in request.query_params
+        if job.state == "preview":
+            methods = dict.fromkeys(model.entry.method for model in self._pages.catalogue.models)
+            values |= {"encodings": ENCODINGS, "methods": methods}
+        elif job.state == "done":
+            values["sizes"] = {
+                file.name: file.stat().st_size for file in job.request.results.iterdir()
+            }
+            values["until"] = time.strftime("%H:%M %Z on %Y-%m-%d", time.localtime(job.expires))
+        values["status"] = await self._status(token)
+        name = job.state if job.state in ("preview", "done") else "working"
+        return HTMLResponse(self._page(request, name, **values))
+
+    async def _status(self, token: str) -> dict[str, Any]:
+        job = self._find(token)
+        share, text = job.stage.share, job.stage.title
+        if job.state == "waiting" and (ahead := self.queue.ahead_of(job)):
+            text = f"Waiting for {ahead} other job{'s' * (ahead > 1)}"
+        elif share and (elapsed := time.time() - job.stage_began) > 10:
+            text += f": {duration(elapsed / share - elapsed)} left"
+        return {"ended": job.state in ("done", "failed"), "text": text, "share": share}
+
+    async def _delete(self, request: Request, token: str) -> Response:
+        if job := self.queue.jobs.get(token):
+            await self.queue.delete(job)
+            await self._receiver.reader.forget()
+        return RedirectResponse(f"{_address(request)}?deleted", 303)
+
+    async def _download(self, token: str, name: str) -> Response:
+        job = self._find(token)
+        if job.state != "done" or name not in (file.name for file in job.request.results.iterdir()):
+            raise HTTPException(404, "This job has no such file.")
+        shown = "inline" if name == "report.html" else "attachment"
+        return FileResponse(
+            job.request.results / name, filename=name, content_disposition_type=shown
+        )
+
+
+def _address(request: Request, *token: str) -> str:
+    return str(request.scope["urls"].link("/".join([ANALYZE, *token])))
+
+
+def _go(request: Request, token: str) -> Response:
+    return RedirectResponse(_address(request, token), 303)

@@ -1,0 +1,48 @@
+"""Errors in the terms of the API's fields, and of the pages' controls."""
+
+from ..errors import InputError, Remedy
+from .answers import Problem, Setting
+
+_FIELDS = {"domain", "samples", "k", "method", "release", "id_column", "sheet", "encoding"}
+# For each setting, how to apply it on a page. {} is its value.
+_CONTROLS = {
+    "samples": "fill in “Labelled people”",
+    "k": "fill in “Or dimensions (k)”",
+    "id_column": "mark the column that names the people below",
+    "text_column": "mark the columns of texts below",
+    "outcome": "mark the columns of outcomes below",
+    "categorical": "mark {} as classes below",
+    "missing": "give {} as a code for no answer below",
+    "sheet": "choose the sheet below",
+    "encoding": "choose the encoding below",
+}
+_PARTICULAR: dict[tuple[str, object], str] = {
+    ("k", ...): "empty “Or dimensions (k)”",
+    ("id_column", "none"): "leave every column unmarked as naming the people",
+}
+
+
+def as_field(remedy: Remedy) -> str | None:
+    if remedy.setting not in _FIELDS:
+        return None
+    if remedy.value is ...:
+        return f"leave out the field {remedy.setting}"
+    return f"send the field {remedy.setting}" + ("" if remedy.value is None else f"={remedy.value}")
+
+
+def for_the_api(error: InputError) -> Problem:
+    remedies = [
+        Setting(
+            when=r.when, field=r.setting, value=None if r.value in (None, ...) else str(r.value)
+        )
+        for r in error.remedies
+        if as_field(r)
+    ]
+    return Problem(detail=error.worded(as_field), remedies=remedies, candidates=error.candidates)
+
+
+def as_control(remedy: Remedy) -> str | None:
+    setting, value = remedy.setting.removeprefix("outcomes_"), remedy.value
+    value = ", ".join(f"“{each}”" for each in value) if isinstance(value, list) else value
+    action = _PARTICULAR.get((setting, value)) or _CONTROLS.get(setting)
+    return action and action.format(value)
