@@ -5,10 +5,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import settings
 
@@ -193,3 +195,28 @@ def tiny(tmp_path_factory, text_extra):
     transformers.RobertaModel(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def survey():
+    """Embeddings and other columns as one frame, with an id unless `user_id` is None."""
+
+    def make(vectors, **columns):
+        frame = as_frame([f"p{i}" for i in range(len(vectors))], vectors, "dim")
+        given = [pl.Series(name, values) for name, values in columns.items() if values is not None]
+        return frame.with_columns(given).drop(name for name in columns if columns[name] is None)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def signal():
+    """A score with a deviation of one that the embeddings predict fully."""
+    basis = fewdims.load("personality", k=16)
+    return lambda X, which=1: basis.transform(X)[:, which] / np.sqrt(basis.variance[which])
+
+
+@pytest.fixture(scope="session")
+def evaluate():
+    """`fewdims.evaluate`, quietly."""
+    return partial(fewdims.evaluate, domain="personality", quiet=True)

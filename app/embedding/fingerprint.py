@@ -20,6 +20,7 @@ HOW_TO_EMBED = """\
 To make the right ones:
   here:      fewdims embed messages.csv -o embeddings.csv
   in DLATK:  --add_embedding --emb_model roberta-base --emb_layers 11 --emb_msg_aggregation mean
+             (with version 4 of transformers)
   in R text: textEmbed(texts, model = "roberta-base", layers = 11)"""
 
 

@@ -12,6 +12,7 @@ MAX_POSITIONS = 512
 
 def as_typed(message: str) -> str:
     """Without the invisible differences that come from how a file was saved."""
+    message = message.encode(errors="replace").decode()  # half of an emoji is no character
     message = message.replace("\r\n", "\n").replace("\xa0", " ").replace("\0", "")
     return unicodedata.normalize("NFC", message).strip()
 

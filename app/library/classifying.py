@@ -1,12 +1,14 @@
 """`fewdims.classify`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
+from ..choices import NO_ID
 from ..embedding.engines import resolve
 from ..errors import InputError, Remedy, require_extra
 from ..fewshot.prototypes import ENCODER, LAYER, NearestMean, spoken_names
@@ -99,12 +101,13 @@ def classify(
     theirs = {"text_column": examples_text_column or None, "sheet": examples_sheet}
     their_columns, table, say = pick(own_columns, theirs), own_columns.open(data), feedback.say
     labelled = table if examples is data else their_columns.open(examples, "examples_")
-    texts, columns = read_rows(table, own_columns.text_column)
-    examples = read_examples(labelled, their_columns.text_column, their_columns.label_column)
+    answered = read_rows(table, own_columns.marks, own_columns.label_column)
+    texts, their_marks = answered.texts, replace(their_columns.marks, id_column=NO_ID)
+    examples = read_examples(labelled, their_marks, their_columns.label_column)
     classes = examples.classes
     spoken = spoken_names(classes) if names and not relation else None
     say(
-        f"Read {len(texts):,} texts from {columns}, and {examples}. The classes' names "
+        f"Read {len(texts):,} texts ({answered.layout}), and {examples}. The classes' names "
         f"{'count as examples too' if spoken else 'are not used'}."
     )
     everything, network = [*texts, *examples.texts, *(spoken or ())], None
@@ -118,8 +121,8 @@ def classify(
     if np.isnan(known).any():
         raise labelled.source.error("an example holds nothing that the encoder can read.")
     usable = ~np.isnan(own[:, 0])
-    given = own[usable], known, np.array(examples.labels)
-    task = network.task(*given) if network else NearestMean.of(*given, named if spoken else None)
+    parts = own[usable], known, np.array(examples.labels)
+    task = network.task(*parts) if network else NearestMean.of(*parts, named if spoken else None)
     chances = np.full((len(texts), len(classes)), np.nan)
     chances[usable] = task.probabilities()
     doubtful = ~(chances.max(1) >= _SURE)
@@ -134,6 +137,12 @@ def classify(
         }
         | {"doubtful": doubtful}
     )
+    if answered.labels is not None:  # what a person decided stands
+        given = answered.labels != ""
+        label, doubt = answered.labels.zip_with(given, frame["label"]), frame["doubtful"] & ~given
+        frame = frame.with_columns(label=label, doubtful=doubt, label_given=given)
+    if answered.ids is not None and answered.ids.name not in frame.columns:
+        frame.insert_column(0, answered.ids)
     trials = task.leave_one_out()
     empty = [str(row + 1) for row in np.flatnonzero(~usable)]
     record = origin.record(table.source.name, len(texts), empty) | {
@@ -149,5 +158,8 @@ def classify(
         say("With one example of each class, accuracy cannot be estimated. Give two or more.")
     if output:
         write_frame(Path(output), frame, record)
-        say(f"Wrote {output}: {doubtful.sum():,} rows are doubtful, {len(empty):,} with no text.")
+        say(
+            f"Wrote {output}: {frame['doubtful'].sum():,} rows are doubtful, "
+            f"{len(empty):,} with no text."
+        )
     return as_given(frame, is_pandas(data))

@@ -5,16 +5,18 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..embedding.embedder import TextEmbedder
-from ..embedding.encoder import Encoder
+from ..embedding.encoder import ROBERTA, Encoder
+from ..embedding.language import language_notes
 from ..errors import InputError, Remedy
-from ..reduction.transform import Floats
-from ..registry.release import Model
+from ..reduction.transform import Floats, Transform
 from ..tables.study import Study
 from ..version import __version__
 from .keywords import Feedback, pick
+
+if TYPE_CHECKING:
+    from ..embedding.embedder import TextEmbedder
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,10 @@ class Embedding:
     scheduler: str | None = None
 
 
-def text_embedder(options: dict[str, Any], wanted: Encoder | None = None) -> TextEmbedder:
+def text_embedder(options: dict[str, Any], wanted: Encoder | None = None) -> "TextEmbedder":
     """By the encoder that a model was fitted on, if one is `wanted`."""
+    from ..embedding.embedder import TextEmbedder  # a study of embeddings need not wait for this
+
     settings = vars(given := pick(Embedding(), options)).copy()
     if wanted and given.encoder is None:
         settings["encoder"] = wanted if given.layer is None else wanted.name
@@ -77,7 +81,7 @@ class Origin:
     packages: Sequence[str] = ()
 
     @staticmethod
-    def of(embedder: TextEmbedder) -> "Origin":
+    def of(embedder: "TextEmbedder") -> "Origin":
         return Origin(embedder.encoder, embedder.arithmetic, embedder.packages)
 
     @staticmethod
@@ -98,16 +102,25 @@ class Origin:
 
 
 def embeddings_for(
-    study: Study, model: Model | None, options: dict[str, Any]
+    study: Study,
+    wanted: Encoder | None,
+    options: dict[str, Any],
+    basis: Transform | None = None,
+    texts: list[list[str]] | None = None,
 ) -> tuple[Floats, dict[str, Any]]:
-    """Embeddings of the kind that `model` was fitted on, and their record."""
-    wanted = model.release.manifest.encoder if model else None
+    """The study's embeddings by the `wanted` encoder, and their record.
+
+    `basis` checks those that it came with. `texts` are embedded in place of its own.
+    """
+    notes: list[str] = []
     if study.texts is not None:
         embedder = text_embedder(options, wanted)
-        vectors, origin = embedder(study.texts), Origin.of(embedder)
-    elif study.embeddings is not None and model and wanted:
+        notes = language_notes(study.texts) if embedder.encoder == ROBERTA else []
+        pick(Feedback(), options).say(*notes)
+        vectors, origin = embedder(texts or study.texts), Origin.of(embedder)
+    elif study.embeddings is not None and wanted:
         vectors, origin = study.embeddings, Origin.recorded(study.record)
-        if model.release.fingerprint:  # the numbers decide, whatever a file beside them says
+        if basis and basis.fingerprint:  # the numbers decide, whatever a file beside them says
             origin = origin if origin.encoder == wanted else Origin(wanted)
         elif not origin.encoder:
             raise study.source.error(
@@ -115,7 +128,10 @@ def embeddings_for(
                 "the .json file that fewdims embed wrote beside them."
             )
         _check_encoder(origin.encoder or wanted, wanted)
-        model.basis.check(vectors, str(study.source))
+        if basis:
+            basis.check(vectors, str(study.source))
     else:
         raise study.source.error("it already holds embeddings. fewdims reduce takes it as it is.")
-    return vectors, origin.record(study.source.name, len(study.ids), study.without_text)
+    return vectors, origin.record(study.source.name, len(study.ids), study.without_text) | {
+        "notes": notes
+    }

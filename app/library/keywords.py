@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import wraps
+from os import PathLike
 from typing import Any, TypeVar, cast
 
 from ..progress import Progress
@@ -36,13 +37,21 @@ def takes(*groups: type) -> Callable[[Function], Function]:
     return decorate
 
 
+def _joined(value: object) -> str:
+    if isinstance(value, str | PathLike):
+        return str(value)
+    return ",".join('"{}"'.format(item.replace('"', '""')) for item in listed(value))
+
+
 def listed(value: object) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        return tuple(f"{name}={_joined(own)}" for name, own in value.items())
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return tuple(map(str, cast(Iterable[object], value) if several else [value]))
 
 
 def pick(defaults: Group, options: Mapping[str, Any]) -> Group:
-    """A group with the options that belong to it. One name may stand for a list of one."""
+    """A group with the options that belong to it. A list may come as one name, or as a dict."""
     group: Any = defaults
     given = {
         field.name: listed(value) if field.default == () else value

@@ -10,10 +10,11 @@ import polars as pl
 
 from ..choices import NO_ID
 from ..tables.frames import is_pandas, to_pandas
-from ..tables.roles import Role
+from ..tables.marks import Marks
+from ..tables.roles import Role, study_roles
 from ..tables.source import Source
-from ..tables.study import Marks, study_roles
 from ..tables.study import Study as Study
+from ..tables.surveys import chosen_rows
 from ..tables.table import Table as Table
 from ..tables.table import read_table
 from .keywords import Feedback, pick, takes
@@ -29,14 +30,14 @@ class Files:
         A table with one row a person, if the outcomes are not beside the texts.
     sheet, outcomes_sheet : str, optional
         The Excel sheet of the data, and of `outcomes`.
-    encoding : str, default "utf-8"
-        Of text files with no byte-order mark.
+    encoding : str, optional
+        Of text files, if not UTF-8 or Western European.
     """
 
     outcomes: Data = None
     sheet: str | None = None
     outcomes_sheet: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
 
 
 READING = (Files, Marks)
@@ -48,18 +49,29 @@ class Labelled:
 
     text_column : str or list of str, optional
         The columns of texts.
+    id_column : str, optional
+        A column to carry into the result.
+    missing, real : str or list of str, optional
+        Codes for no answer, and texts that look like such codes but are real.
     label_column : str, optional
         The examples' column of labels, if it is not called label, class, code or the like.
     sheet : str, optional
         The Excel sheet.
-    encoding : str, default "utf-8"
-        Of text files with no byte-order mark.
+    encoding : str, optional
+        Of text files, if not UTF-8 or Western European.
     """
 
     text_column: Sequence[str] = ()
+    id_column: str | None = None
+    missing: Sequence[str] = ()
+    real: Sequence[str] = ()
     label_column: str | None = None
     sheet: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
+
+    @property
+    def marks(self) -> Marks:
+        return Marks(self.id_column, self.text_column, missing=self.missing, real=self.real)
 
     def open(self, data: Data, prefix: str = "") -> Table:
         settings = {"sheet": self.sheet, "encoding": self.encoding, "prefix": prefix}
@@ -118,7 +130,7 @@ def read(data: Data, **options: Any) -> Study:
 
 def suggest_roles(table: Table, scores: Table | None) -> list[dict[str, str]]:
     """For each table, its id and text columns at a best guess, even where `read` would ask."""
-    both = filter(None, study_roles(table, scores, Marks()))
+    both = filter(None, study_roles(chosen_rows(table), scores, Marks()))
     return [{c: str(r) for c, r in roles.of.items() if r in (Role.ID, Role.TEXT)} for roles in both]
 
 

@@ -98,7 +98,7 @@ def train(data: Data, *, output: str | Path, encoder: str = BERT, **options: Any
         raise InputError(f"There is no network {plan.network!r}.", candidates=NETWORKS)
     check_output_file(output, *paths(data))
     source, say = (table := columns.open(data)).source, feedback.say
-    examples = read_examples(table, columns.text_column, columns.label_column)
+    examples = read_examples(table, columns.marks, columns.label_column)
     training, validation, test = parts = split_classes(examples, plan, source, say)
     counts = (f"{len(own.classes)} for {part}" for part, own in zip(PARTS, parts, strict=True))
     say(f"Read {examples}. Classes: {', '.join(counts)}.")

@@ -4,7 +4,6 @@ import polars as pl
 
 from .source import ROW, Source
 
-MISSING = ["", ".", "-", "na", "n/a", "#n/a", "nan", "null", "#null!", "<na>", "\\n"]
 # A spreadsheet would run these as formulas. Signed numbers and @handles are harmless.
 _FORMULA = r"(?:[=\t\r]|[-+@].*[^\w.])"
 

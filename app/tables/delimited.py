@@ -1,8 +1,6 @@
 """CSV and TSV, a block at a time, with the separator that gives the best header."""
 
-import codecs
 import csv
-import io
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -10,45 +8,18 @@ from itertools import chain, islice
 from typing import IO
 
 import polars as pl
-import webencodings
 
-from ..errors import Remedy
 from . import names
+from .decoding import text_blocks
 from .header import HEAD_ROWS, Header, find_header
 from .source import ROW, Source
 
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"
-_BLOCK = 2**24
+# Programs that write tabs often quote nothing, so such a cell merely starts with a quotation.
+_QUOTING = re.compile(r'(?<![^\t\n])"[^"\t\n]+"[^"\t\n][^\t\n]*')
 
 csv.field_size_limit(2**31 - 1)
-
-
-def text_blocks(file: IO[bytes], source: Source) -> Iterator[str]:
-    """Decoded text, in blocks of whole lines that end in a plain newline."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    size = 0
-    rest: list[str] = []
-    try:
-        blocks = iter(partial(file.read, _BLOCK), b"")
-        encoding = webencodings.Encoding(source.encoding, codecs.lookup(source.encoding))
-        for text in webencodings.iter_decode(blocks, encoding, errors="strict")[0]:
-            size += len(text)
-            source.check_size(size)
-            whole, end, partial_line = newlines.decode(text).rpartition("\n")
-            if end:
-                yield "".join([*rest, whole, end])
-                rest = []
-            rest.append(partial_line)
-    except LookupError:
-        raise source.error(f"'{source.encoding}' is not a known encoding.") from None
-    except UnicodeError:
-        raise source.error(
-            f"its encoding is not {source.encoding}. Save it as UTF-8 (in Excel, 'CSV UTF-8').",
-            Remedy("If it is from Excel on Windows", "encoding", "windows-1252"),
-        ) from None
-    if any(rest):
-        yield "".join([*rest, "\n"])
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -95,6 +66,10 @@ def _careful(
     blocks: Iterator[str], separator: str, width: int, line: int, source: Source
 ) -> Iterator[pl.DataFrame]:
     """Texts hold stray quotation marks, which only a strict parser never turns into lost rows."""
+    if separator == "\t":
+        blocks = map(
+            partial(_QUOTING.sub, lambda m: '"{}"'.format(m[0].replace('"', '""'))), blocks
+        )
     lines = chain.from_iterable(map(_lines, blocks))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     schema = {**{str(i): pl.String for i in range(width)}, ROW: pl.Int64}
@@ -102,6 +77,8 @@ def _careful(
     number = line + 1
     try:
         for cells in reader:
+            if separator == "\t" and any(_swallows_rows(cell, width) for cell in cells):
+                raise csv.Error
             stray = len(cells) == 1 < width and cells[0].strip()
             if stray or any(cell.strip() for cell in cells[width:]):
                 raise source.error(
@@ -122,6 +99,12 @@ def _careful(
             row=number,
         ) from None
     yield pl.DataFrame(rows, schema, orient="row")
+
+
+def _swallows_rows(cell: str, width: int) -> bool:
+    """Whether each further line of a quoted cell looks like a row of its own."""
+    rows = [line.split("\t") for line in cell.split("\n")[1:]]
+    return bool(rows) and all(len(row) == width and all(map(str.strip, row)) for row in rows)
 
 
 def _bulk(

@@ -36,11 +36,17 @@ def _column(name: str, column: Any) -> pl.Series:
 def mixed_column(name: str, values: list[Any]) -> pl.Series:
     """Cells of any kind as texts, or as lists of texts."""
     if not any(isinstance(value, list | tuple | dict) for value in values):
-        return pl.Series(name, [None if v is None else str(v) for v in values], pl.String)
+        return pl.Series(name, [None if v is None else _whole(str(v)) for v in values], pl.String)
     lists = [list(value) if isinstance(value, list | tuple) else [value] for value in values]
     if all(isinstance(item, str | None) for items in lists for item in items):
+        lists = [[item and _whole(item) for item in items] for items in lists]
         return pl.Series(name, lists, pl.List(pl.String))
     return pl.Series(name, [b"nested"] * len(values))  # of no use, and refused if asked for
+
+
+def _whole(text: str) -> str:
+    """A text that was cut in the middle of an emoji ends in half a character."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def to_pandas(frame: pl.DataFrame) -> Any:

@@ -9,19 +9,21 @@ _WHO = ("user", "participant", "person", "subject", "respondent", "author", "spe
 _ID_NAMES = [
     *(f"{who}{ending}" for ending in ("id", "code", "number", "no", "nr") for who in _WHO),
     *(who for who in _WHO if who != "subject"),
-    *"username prolificpid prolificid workerid pid uid subj ppn recordid responseid".split(),  # noqa: SIM905
-    *("id", "subject", *(f"{who}name" for who in _WHO), "groupid"),
+    *"username prolificpid prolificid workerid pid uid subj subjid".split(),  # noqa: SIM905
+    *("ppt", "pptid", "ppn", "recordid", "responseid"),
+    *("id", "subject", *(f"{who}name" for who in _WHO), "groupid", "caseid", "docid", "filename"),
 ]
 TEXT_WORDS = {
     word + plural
     for word in "message text post tweet body content response answer essay comment transcript "  # noqa: SIM905
-    "story utterance diary narrative selftext".split()
+    "story freetext utterance diary narrative selftext".split()
     for plural in ("", "s")
 }
 # What Qualtrics records about a response, and no researcher means to predict.
 _SURVEY_RECORDS = {
     *"startdate enddate recordeddate status ipaddress progress durationinseconds finished".split(),  # noqa: SIM905
     *("locationlatitude", "locationlongitude", "distributionchannel", "userlanguage"),
+    *("collectorid", "responseset"),
 }
 _ABOUT_TEXT = {"id", "date", "time", "type", "count", "length", "number", "language", "lang", "url"}
 _DIMENSION = re.compile(

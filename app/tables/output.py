@@ -1,5 +1,6 @@
 """Writing one row a person, with a JSON file beside it that says where it came from."""
 
+import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -40,9 +41,12 @@ def check_output(
     check_output_file(record_path(path), *inputs)
 
 
-def as_frame(ids: Sequence[str], values: NDArray[Any], prefix: str) -> pl.DataFrame:
-    """Columns count from 0, as the encoder's and DLATK's do."""
-    columns = [f"{prefix}{number}" for number in range(values.shape[1])]
+def as_frame(
+    ids: Sequence[str], values: NDArray[Any], columns: str | Sequence[str]
+) -> pl.DataFrame:
+    """With a prefix for `columns`, they count from 0, as the encoder's and DLATK's do."""
+    if isinstance(columns, str):
+        columns = [f"{columns}{number}" for number in range(values.shape[1])]
     frame = pl.from_numpy(values, columns, orient="row")
     if np.isnan(values[:, 0]).any():
         frame = frame.fill_nan(None)
@@ -66,19 +70,26 @@ def _recorded(path: Path, record: Mapping[str, Any]) -> Iterator[IO[bytes]]:
 def write_frame(path: Path, frame: pl.DataFrame, record: Mapping[str, Any]) -> None:
     with _recorded(path, record) as file:
         if (suffix := path.suffix.lower()) == ".parquet":
-            frame.write_parquet(file)
+            frame.write_parquet(buffer := io.BytesIO())  # polars would hide a full disk's OSError
+            file.write(buffer.getbuffer())
         else:
             write_csv(frame, file, "\t" if suffix == ".tsv" else ",")
 
 
 def write_people(
-    path: Path, ids: Sequence[str], values: NDArray[Any], kind: str, record: Mapping[str, Any]
+    path: Path,
+    ids: Sequence[str],
+    values: NDArray[Any],
+    kind: str,
+    record: Mapping[str, Any],
+    columns: Sequence[str] = (),
 ) -> None:
     """`kind` is `embeddings` or `features`."""
     if path.suffix.lower() == ".npz":
         arrays: dict[str, Any] = {"user_id": np.array(ids, str), kind: values}
+        arrays |= {"columns": np.array(columns, str)} if columns else {}
         with _recorded(path, record) as file:
             np.savez(file, **arrays)
     else:
         prefix = {"embeddings": "dim", "features": "f"}[kind]
-        write_frame(path, as_frame(ids, values, prefix), record)
+        write_frame(path, as_frame(ids, values, columns or prefix), record)

@@ -1,14 +1,16 @@
 """From the rows of a table to people, with their texts or embeddings."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import quoted
+from ..errors import Remedy, quoted
 from .cells import as_text, is_total, read_ids
+from .marks import Marks
 from .roles import Role, Roles
 from .source import ROW, VECTOR
 from .table import Table
@@ -18,50 +20,77 @@ def numbered(count: int) -> list[str]:
     return [str(number) for number in range(1, count + 1)]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rows:
     """The rows of a table that count, and whose each is."""
 
     table: Table
     roles: Roles
-    frame: pl.DataFrame
-    ids: list[str]
+    marks: Marks
+    left_out: Counter[str] = field(default_factory=Counter)
 
-    @staticmethod
-    def of(table: Table, roles: Roles) -> "Rows":
-        if column := roles.sure().id:
-            return Rows(
-                table, roles, table.filled, list(read_ids(table.filled, column, table.source))
+    def __post_init__(self) -> None:
+        self.left_out.update(self.table.left_out)
+        if not (column := self.roles.sure().id):
+            # An empty row is then a person too, or everyone after it would be renumbered.
+            self.frame, self.ids = self.table.frame, numbered(len(self.table.frame))
+            return
+        frame, error, codes = self.table.filled, self.table.source.error, self.marks.codes(column)
+        ids = read_ids(frame, column, self.table.source)
+        if (rounded := ids.str.contains(r"^\d([.,]\d+)?[eE]\+\d+$")).any():
+            raise error(
+                f"the id {ids.filter(rounded)[0]} has been rounded, as Excel does to long "
+                "numbers, so people can no longer be told apart. Export the data again, with the "
+                "ids as text.",
+                row=frame[ROW].filter(rounded)[0],
             )
-        # An empty row is then a person too, or everyone after it would be renumbered.
-        return Rows(table, roles, table.frame, numbered(len(table.frame)))
+        counts = Counter(ids)
+        for name in filter(codes.is_no_id, counts):
+            if codes.is_declared(name):
+                frame, ids = frame.filter(ids != name), ids.filter(ids != name)
+                self.left_out["rows with no id"] += counts[name]
+            elif counts[name] > 1:
+                raise error(
+                    f"the id in '{column}' is missing on {counts[name]} rows, which say '{name}'.",
+                    Remedy("To leave those rows out", "missing", [name]),
+                    Remedy("If that is one person's id", "real", [f"{column}={name}"]),
+                    row=frame[ROW].filter(ids == name)[0],
+                )
+        if not len(frame):
+            raise error(f"no row has an id in '{column}'.")
+        self.frame, self.ids = frame, ids.to_list()
 
     @cached_property
     def first(self) -> dict[str, int]:
         """Each id's first row."""
         return {name: row for row, name in reversed(list(enumerate(self.ids)))}
 
-    def texts(self) -> dict[str, list[str]]:
-        people: dict[str, list[str]] = {}
-        columns = self.roles.having(Role.TEXT)
-        for name, *cells in zip(self.ids, *map(self._messages, columns), strict=True):
-            people.setdefault(name, []).extend(message for cell in cells for message in cell)
-        if is_total(self.ids[-1]) and not any(people[self.ids[-1]]):
-            del people[self.ids[-1]]
-        if not any(message.strip() for person in people.values() for message in person):
-            raise self.table.source.error(f"there is no text in {quoted(columns)}.")
-        return people
+    @cached_property
+    def messages(self) -> dict[str, list[list[str]]]:
+        """For each column of texts, each row's messages. One that is no answer is empty."""
+        found = {name: self._messages(name) for name in self.roles.having(Role.TEXT)}
+        if found and not any(m.strip() for rows in found.values() for row in rows for m in row):
+            raise self.table.source.error(f"there is no text in {quoted(found)}.")
+        return found
 
     def _messages(self, name: str) -> list[list[str]]:
         """A cell of JSON, Parquet or a data frame may hold a list of messages."""
-        if (column := self.frame[name]).dtype == pl.List(pl.String):
-            return [[message or "" for message in cell or ()] for cell in column.to_list()]
-        return [[message] for message in as_text(column, self.table.source)]
+        column, codes = self.frame[name], self.marks.codes(name)
+
+        def answer(cell: str | None) -> str:
+            if cell and cell.strip() and codes.is_no_text(cell):
+                self.left_out[f"texts that only say {cell.strip()}"] += 1
+                return ""
+            return cell or ""
+
+        if column.dtype == pl.List(pl.String):
+            return [list(map(answer, cell or ())) for cell in column.to_list()]
+        return [[answer(cell)] for cell in as_text(column, self.table.source)]
 
     def embeddings(self) -> NDArray[np.float32]:
         error, vectors = self.table.source.error, self.frame[VECTOR].to_numpy()
         for row, name in enumerate(self.ids):
-            if self.first[name] != row:
+            if self.first[name] != row and not self.marks.repeated:
                 raise error(f"the id '{name}' is on several rows. Give one row a person.")
         if is_total(self.ids[-1]):
             raise error(

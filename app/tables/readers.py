@@ -3,52 +3,31 @@
 import gzip
 import io
 import json
+import os
+import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import IO, Any, cast
 
 import polars as pl
 
-from ..errors import InputError, Remedy
-from . import arrays, names
-from .delimited import read_delimited, text_blocks
+from . import arrays
+from .decoding import decided, text_blocks
+from .delimited import read_delimited
+from .documents import read_folder, visible_files
 from .frames import mixed_column
-from .header import HEAD_ROWS, Header, find_header
+from .header import Header
 from .source import ROW, Source
+from .workbooks import read_workbook
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt", ".dat", "")
 _EXCEL = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _BLOCK_CELLS = 2**21
 
 Parts = Iterator[Header | pl.DataFrame]
-
-
-@contextmanager
-def reading(source: Source) -> Iterator[None]:
-    """Turn what the libraries raise on a damaged file into an error that names it."""
-    try:
-        yield
-    except InputError:
-        raise
-    except FileNotFoundError:
-        raise source.error("there is no such file.") from None
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        RuntimeError,
-        zlib.error,
-        zipfile.BadZipFile,
-        pl.exceptions.PolarsError,
-        pl.exceptions.PanicException,
-    ) as error:
-        problem = f"it is damaged, or not a {source.suffix} file. Save or export it again."
-        if isinstance(error, PermissionError):
-            problem = "it cannot be opened. Close it in other programs, and check its permissions."
-        raise source.error(problem) from error
 
 
 def check_archive(source: Source) -> None:
@@ -60,25 +39,32 @@ def check_archive(source: Source) -> None:
 def read_parts(source: Source) -> Parts:
     """The header, then the blocks."""
     if source.path.is_dir():
-        yield from typed(_read_folder(source))
+        frame, notes = read_folder(source)
+        yield from typed(frame, notes=notes, documents=True)
         return
     kind = source.suffix
-    with reading(source), open_bytes(source) as file:
+    with (
+        source.reading(pl.exceptions.PolarsError, pl.exceptions.PanicException),
+        open_bytes(source) as file,
+    ):
         check_archive(source)
         if kind in _DELIMITED:
+            source, notes = decided(file, source)
             header, blocks = read_delimited(file, source)
-            yield header
+            yield replace(header, notes=notes)
             yield from blocks
         elif kind in _EXCEL:
-            yield from _read_excel(source)
+            yield from read_workbook(source)
         elif kind in (".parquet", ".pq"):
             yield from _typed_blocks(_read_parquet(source))
         elif kind in (".npy", ".npz"):
             yield from _typed_blocks(arrays.read_numpy(source))
         elif kind in (".jsonl", ".ndjson", ".json"):
             yield from typed(_read_json(file, source))
-        elif kind in (".sav", ".zsav"):
-            yield from typed(_read_spss(source))
+        elif kind in (".sav", ".zsav", ".dta"):
+            yield from _read_labelled(source)
+        elif kind == ".zip":
+            yield from _read_zip(source)
         elif kind in (".db", ".sqlite", ".sqlite3"):
             raise source.error(
                 "it is a database. Export the table first, as in: sqlite3 -header -csv corpus.db "
@@ -87,7 +73,7 @@ def read_parts(source: Source) -> Parts:
         else:
             raise source.error(
                 f"{kind} files cannot be read as a table. Use CSV or TSV (also gzipped), Excel, "
-                "Parquet, JSON Lines or SPSS."
+                "Parquet, JSON Lines, SPSS or Stata."
             )
 
 
@@ -96,33 +82,36 @@ def open_bytes(source: Source) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(source.path) if gzipped else source.path.open("rb"))
 
 
-def typed(frame: pl.DataFrame) -> Parts:
-    return _typed_blocks([frame])
+def typed(frame: pl.DataFrame, **about: Any) -> Parts:
+    return _typed_blocks([frame], **about)
 
 
-def _typed_blocks(blocks: Iterable[pl.DataFrame]) -> Parts:
+def _typed_blocks(blocks: Iterable[pl.DataFrame], **about: Any) -> Parts:
     row = 1
     for number, block in enumerate(blocks):
         if not number:
-            yield Header([column.strip() for column in block.columns], 0, 2, ())
+            yield Header([column.strip() for column in block.columns], 0, 2, (), **about)
         yield block.with_row_index(ROW, row)
         row += len(block)
 
 
-def _read_folder(source: Source) -> pl.DataFrame:
-    """`anna.txt` is one person, and so is a folder `anna` of such files."""
-    rows = []
-    for path in sorted(source.path.rglob("*")):
-        parts = path.relative_to(source.path).parts
-        hidden = any(part.startswith(".") for part in parts)
-        if path.suffix.lower() == ".txt" and path.is_file() and not hidden:
-            member = replace(source, path=path, label=None)
-            with reading(member), path.open("rb") as file:
-                text = "".join(text_blocks(file, member))
-            rows.append((parts[0] if len(parts) > 1 else path.stem, text))
-    if not rows:
-        raise source.error("this folder holds no .txt files.")
-    return pl.DataFrame(rows, ["person", "text"], orient="row")
+def _read_zip(source: Source) -> Parts:
+    """One table, as survey tools export it, or a folder of documents."""
+    with (
+        tempfile.TemporaryDirectory(dir=source.scratch) as folder,
+        zipfile.ZipFile(source.path) as zipped,
+    ):
+        zipped.extractall(folder)
+        files = visible_files(Path(folder))
+        if any(file.suffix.lower() == ".zip" for file in files):
+            raise source.error("it holds another .zip file. Unpack it first.")
+        tables = [file for file in files if file.suffix.lower() not in (".txt", ".docx")]
+        if len(tables) > 1:
+            raise source.error(
+                "it holds several files. Unpack it, and give the one with the table."
+            )
+        inner = tables[0] if tables else Path(os.path.commonpath(files or [Path(folder)]))
+        yield from read_parts(replace(source, path=inner, label=str(source)))
 
 
 def _read_parquet(source: Source) -> Iterator[pl.DataFrame]:
@@ -131,32 +120,6 @@ def _read_parquet(source: Source) -> Iterator[pl.DataFrame]:
     source.check_size(count * width * 8)
     step = max(_BLOCK_CELLS * 4 // width, 1)
     return (scan.slice(start, step).collect() for start in range(0, max(count, 1), step))
-
-
-def _read_excel(source: Source) -> Parts:
-    import fastexcel
-
-    choose = Remedy("To choose one", "sheet")
-    try:
-        book = fastexcel.read_excel(source.path)
-        if source.sheet not in (None, *book.sheet_names):
-            raise source.error(f"it has no sheet '{source.sheet}'.", choose, among=book.sheet_names)
-        sheets = {
-            name: book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
-            for name in ([source.sheet] if source.sheet else book.sheet_names)
-        }
-    except fastexcel.FastExcelError as error:
-        raise ValueError from error
-    headers = {
-        name: find_header(sheet.head(HEAD_ROWS).fill_null("").rows(), source)
-        for name, sheet in sheets.items()
-    }
-    ranks = {name: (h.recognised, len(sheets[name]) > h.body) for name, h in headers.items()}
-    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
-    if len(best) != 1:
-        raise source.error("the table could be on several sheets.", choose, among=best)
-    yield (header := replace(headers[best[0]], sheets=book.sheet_names))
-    yield sheets[best[0]].with_row_index(ROW, 1)[header.body :]
 
 
 def _read_json(file: IO[bytes], source: Source) -> pl.DataFrame:
@@ -188,24 +151,24 @@ def _json_column(name: str, values: list[Any]) -> pl.Series:
     return mixed_column(name, values)
 
 
-def _read_spss(source: Source) -> pl.DataFrame:
+def _read_labelled(source: Source) -> Parts:
+    """SPSS and Stata, which give numbers labels."""
     import pyreadstat
 
-    try:
-        _, meta = pyreadstat.read_sav(source.path, metadataonly=True, output_format="dict")
+    read: Any = pyreadstat.read_dta if source.suffix == ".dta" else pyreadstat.read_sav
+    with source.reading(pyreadstat.ReadstatError, pyreadstat.PyreadstatError):
+        _, meta = read(source.path, metadataonly=True, output_format="dict")
         source.check_size((meta.number_rows or 0) * meta.number_columns * 8)
-        frame = cast(pl.DataFrame, pyreadstat.read_sav(source.path, output_format="polars")[0])
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise ValueError(error) from error
-    # The codes of a nominal variable are classes, not amounts.
-    return frame.with_columns(
-        frame[name].replace_strict(
-            {code: f"{str(code).removesuffix('.0')} = {label}" for code, label in labels.items()},
-            default=None,
-            return_dtype=pl.String,
-        )
-        for name, labels in meta.variable_value_labels.items()
-        if meta.variable_measure[name] == "nominal"
-        and not names.is_id(name)
-        and set(frame[name].drop_nulls()) <= set(labels)
-    )
+        frame = read(source.path, output_format="polars")[0]
+    labels = {
+        name: {str(code).removesuffix(".0"): label for code, label in own.items()}
+        for name, own in meta.variable_value_labels.items()
+    }
+    # Stata does not say which are nominal, but it seldom labels every value of an amount.
+    nominal = [
+        name
+        for name in labels
+        if meta.variable_measure[name] == "nominal" or source.suffix == ".dta"
+    ]
+    wording = [label or name for name, label in meta.column_names_to_labels.items()]
+    return typed(frame, value_labels=labels, nominal=nominal, wording=wording)

@@ -1,6 +1,9 @@
 """Where a table comes from, with what the user has said about reading it."""
 
-from collections.abc import Iterable
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,13 +18,14 @@ VECTOR = "\0vector"  # the column of embeddings
 class Source:
     path: Path
     sheet: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     label: str | None = None  # what messages call it, if not by its path
     prefix: str = ""  # of the settings that are about this file, as in outcomes_sheet
     named: tuple[str, ...] = ()  # columns that the user has named, which show where the header is
     embeddings: bool = True  # whether numbered columns may be embeddings
     max_bytes: int | None = None  # once unpacked
     max_people: int | None = None
+    scratch: Path | None = None  # where to unpack an archive
 
     def __str__(self) -> str:
         return self.label or str(self.path)
@@ -54,6 +58,38 @@ class Source:
                 f"{self}: it unpacks to more than the limit of {self.max_bytes // 10**6:,} MB."
             )
 
+    def check_blank_lines(self, text: str) -> None:
+        """They pack to nothing, and each takes time to pass over."""
+        if self.max_people and text.count("\n") + text.count("\r") > max(len(text) / 4, 10**6):
+            raise TooLargeError(f"{self} has millions of blank lines.")
+
     def check_people(self, count: int) -> None:
         if self.max_people is not None and count > self.max_people:
             raise TooLargeError(f"{self} has over {self.max_people:,} people, which is the limit.")
+
+    @contextmanager
+    def reading(self, *others: type[BaseException]) -> Iterator[None]:
+        """Turn what the libraries raise on a damaged file into an error that names it."""
+        try:
+            yield
+        except InputError:
+            raise
+        except FileNotFoundError:
+            raise self.error("there is no such file.") from None
+        except (  # type: ignore[misc]
+            OSError,
+            EOFError,
+            ValueError,
+            RuntimeError,
+            zlib.error,
+            zipfile.BadZipFile,
+            KeyError,
+            SyntaxError,
+            *others,
+        ) as error:
+            problem = f"it is damaged, or not a {self.suffix} file. Save or export it again."
+            if isinstance(error, PermissionError):
+                problem = (
+                    "it cannot be opened. Close it in other programs, and check its permissions."
+                )
+            raise self.error(problem) from error

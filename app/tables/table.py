@@ -1,7 +1,7 @@
 """Any supported file or data frame as named columns."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
 
@@ -23,6 +23,7 @@ class Table:
     source: Source
     header: Header
     frame: pl.DataFrame
+    left_out: dict[str, int] = field(default_factory=dict)  # rows, by the reason
 
     @property
     def columns(self) -> list[str]:
@@ -41,6 +42,9 @@ class Table:
         head = map(self.filled.head(500).get_column, self.columns[:columns])
         texts = {c.name: as_text(c, self.source) if is_plain(c) else ["…"] for c in head}
         return {name: [cell[:120] for cell in cells if cell][:3] for name, cells in texts.items()}
+
+    def has(self, name: str) -> bool:
+        return names.plain(name) in map(names.plain, self.columns)
 
     def find(self, name: str) -> str:
         found = [column for column in self.columns if names.plain(column) == names.plain(name)]
@@ -70,7 +74,8 @@ def join(blocks: Iterable[Table]) -> Table:
     for table in blocks:
         frames.append(table.frame)
         if table.holds_embeddings:
-            table.source.check_people(count := count + len(table.filled))
+            count += len(table.filled)
+            table.source.check_people(max(count, sum(map(len, frames)) // 2))  # blank rows too
     frame = pl.concat(frames, how="vertical_relaxed")
     if not table.holds_embeddings:
         frame = frame[: (~frame[EMPTY]).arg_true()[-1] + 1]
@@ -83,6 +88,8 @@ def read_table(source: Source, frame: Any = None) -> Table:
 
 def _distinct(cells: list[str], source: Source) -> list[str]:
     columns = [cell or names.unnamed(number) for number, cell in enumerate(cells, 1)]
+    # polars takes a name between ^ and $ for a pattern.
+    columns = [f"{name} " if name[0] + name[-1] == "^$" else name for name in columns]
     seen, taken = set[str](), set(columns)
     for index, column in enumerate(columns):
         if column in seen:

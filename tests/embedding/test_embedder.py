@@ -124,7 +124,7 @@ def test_precisions_do_not_share_a_cache(tmp_path, texts, exact):
 
 
 def test_texts_to_features(tmp_path, cli, texts):
-    frame = pl.DataFrame({"id": ["b", "007", "b", "NA"], "text": [texts[0], "NA", texts[1], " "]})
+    frame = pl.DataFrame({"id": ["b", "007", "b", "NA"], "text": [texts[0], "No", texts[1], " "]})
     frame.write_csv(source := tmp_path / "m.csv")
     printed = cli("reduce", source, "--domain", "personality", "-o", tmp_path / "f.csv")
     assert "k = 16" in printed

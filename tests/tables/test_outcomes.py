@@ -9,7 +9,7 @@ from fewdims.errors import InputError
 IDS = [f"{i:03}" for i in range(40)]
 
 
-def people(ids, id_column="ppt"):
+def people(ids, id_column="who"):
     return fewdims.read(
         pl.DataFrame({"text": ["a"] * len(ids), id_column or "x": ids}),
         id_column=id_column or "none",
@@ -40,24 +40,27 @@ def test_kinds_and_gaps(tmp_path):
     np.testing.assert_array_equal(score.values[:5], [np.nan, np.nan, np.nan, 3.5, 4.5])
     assert (sex.classes, list(sex.values[:4])) == (("female", "Male"), [1, 0, 1, 0])
     assert (site.classes, list(flag.values[:4])) == (("1", "2", "3"), [0, 1, 1, 0])
-    assert [note.split()[0] for note in result.outcome_notes[1:]] == ["'note'", "'same'"]
+    assert [note.split()[0] for note in result.notes if "is left out" in note] == [
+        "'note'",
+        "'same'",
+    ]
 
 
 def test_partial_matches_are_counted(tmp_path):
-    result = read(tmp_path, {"y": list(range(40))}, ["x", *IDS[10:]])
-    assert "30 people have both" in result.outcome_notes[0]
-    assert "1 have only texts and 10 only outcomes" in result.outcome_notes[0]
-    np.testing.assert_array_equal(result.outcomes[0].values, [np.nan, *range(10, 40)])
+    result = read(tmp_path, {"y": np.arange(40) / 2}, ["x", *IDS[10:]])
+    assert "30 people have both" in result.shareable_notes[0]
+    assert "1 have only texts and 10 only outcomes" in result.shareable_notes[0]
+    np.testing.assert_array_equal(result.outcomes[0].values, [np.nan, *np.arange(10, 40) / 2])
 
 
 @pytest.mark.parametrize(
     ("columns", "ids", "words"),
     [
-        ({"y": ["refused", *map(str, range(39))]}, IDS, "row 41.*missing=.'refused'"),
+        ({"y": ["absent", *map(str, range(39))]}, IDS, "row 41.*missing=.'absent'"),
         ({"y": [f"{i + 1},000" for i in range(40)]}, IDS, "decimals or thousands"),
         ({"y": ["900", *(f"{i + 1}.500" for i in range(39))]}, IDS, "decimals or thousands"),
         ({"y": range(40)}, [str(i) for i in range(40)], "only 0 of its ids"),
-        ({"ID": ["000", *IDS[:39]], "y": range(40)}, IDS, "'000' is on several rows"),
+        ({"ID": ["000", *IDS[:39]], "y": range(40)}, IDS, "different values on several rows"),
     ],
 )
 def test_refusals(tmp_path, columns, ids, words):
@@ -68,10 +71,10 @@ def test_refusals(tmp_path, columns, ids, words):
 @pytest.mark.parametrize(
     ("header", "texts_id", "flag", "result"),
     [
-        ("ppt", "ppt", None, "by id"),
-        ("", "ppt", None, "by id"),
-        ("code", "ppt", None, "no id column was found"),
-        ("SubID", "ppt", None, "outcomes_id_column='SubID'"),
+        ("who", "who", None, "by id"),
+        ("", "who", None, "by id"),
+        ("code", "who", None, "no id column was found"),
+        ("SubID", "who", None, "outcomes_id_column='SubID'"),
         ("id", None, None, "the texts have none"),
         ("id", None, "none", "in order"),
         ("score", None, None, "in order"),
@@ -79,13 +82,13 @@ def test_refusals(tmp_path, columns, ids, words):
 )
 def test_rows_are_paired_in_order_only_without_ids(tmp_path, header, texts_id, flag, result):
     (tmp_path / "o.csv").write_text(
-        f"{header},y\n" + "".join(f"{n},{n}\n" for n in range(30, 0, -1))
+        f"{header},y\n" + "".join(f"{n},{n}.5\n" for n in range(30, 0, -1))
     )
     source = {"outcomes": tmp_path / "o.csv", "outcomes_id_column": flag, "outcome": "y"}
     numbers, wanted = list(range(1, 31)), people([str(n) for n in range(1, 31)], texts_id)
     if result in ("by id", "in order"):
         (outcome,) = fewdims.read(wanted, **source).outcomes
-        assert list(outcome.values) == (numbers if result == "by id" else numbers[::-1])
+        assert list(outcome.values - 0.5) == (numbers if result == "by id" else numbers[::-1])
     else:
         with pytest.raises(InputError, match=result):
             fewdims.read(wanted, **source)
@@ -93,14 +96,19 @@ def test_rows_are_paired_in_order_only_without_ids(tmp_path, header, texts_id, f
 
 def test_a_table_of_messages_with_odd_columns(tmp_path):
     rows = [
-        f'{2 * i + j},{name},text {i} {j},{i}%,"{("1,3", "2,4", "1,2", "3")[i % 4]}"\n'
+        f'{2 * i + j},{name},text {i} {j},{i * 7 % 40}%,"{("1,3", "2,4", "1,2", "3")[i % 4]}"\n'
         for i, name in enumerate(IDS)
         for j in (0, 1)
     ]
     (tmp_path / "o.csv").write_text(",id,text,^share$,boxes\n" + "".join(rows))
     result = fewdims.read(people(IDS), outcomes=tmp_path / "o.csv")
-    assert [(o.name, list(o.values)) for o in result.outcomes] == [("^share$", list(range(40)))]
-    assert [note.split()[0] for note in result.outcome_notes[1:]] == ["'text'", "'boxes'"]
+    assert [(o.name, list(o.values)) for o in result.outcomes] == [
+        ("^share$ ", [i * 7 % 40 for i in range(40)])
+    ]
+    assert [note.split()[0] for note in result.notes if "is left out" in note] == [
+        "'text'",
+        "'boxes'",
+    ]
 
 
 def test_nominal_codes_in_spss_are_classes(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import fewdims
 from fewdims.errors import InputError
-from fewdims.tables import delimited
+from fewdims.tables import decoding
 from fewdims.tables.output import as_frame, write_people
 
 IDS = ["007", "NA", "c"]
@@ -42,7 +42,7 @@ def read(path, content=None):
 )
 @pytest.mark.parametrize("block", [2**24, 40_000])
 def test_layouts(tmp_path, monkeypatch, content, block):
-    monkeypatch.setattr(delimited, "_BLOCK", block)
+    monkeypatch.setattr(decoding, "_BLOCK", block)
     people = read(tmp_path / "a.csv", content)
     assert people.ids == IDS
     np.testing.assert_array_equal(people.embeddings, X)
@@ -73,7 +73,7 @@ def test_ids_are_never_formulas_and_read_back(tmp_path_factory, ids):
     [
         (FRAME.with_columns(dim5=pl.Series([1, float("nan"), 1.0], strict=False)), "row 3.*'NA'"),
         (FRAME.with_columns(dim5=pl.Series(["1", "2", ""])), "row 4.*dimension 5"),
-        (FRAME.rename({"user_id": "ppt"}).with_row_index("row"), "id_column"),
+        (FRAME.rename({"user_id": "who"}).with_row_index("row"), "id_column"),
         (FRAME.drop("dim9"), "dimension 9 is missing"),
         (FRAME.with_columns(user_id=pl.lit("a")), "several rows"),
         (LONG[1:], "'007' has 0 rows for dimension 767"),

@@ -1,0 +1,50 @@
+"""The usual answer scales of questionnaires, whose labels have an order."""
+
+from collections.abc import Collection
+
+# Lowest first. Labels that share a step are joined by a bar.
+_SCALES = [
+    "very strongly disagree, strongly disagree|disagree strongly|completely disagree|totally "
+    "disagree, disagree|moderately disagree|disagree moderately|mostly disagree, somewhat disagree"
+    "|slightly disagree|disagree a little|disagree slightly|disagree somewhat, neutral|undecided"
+    "|neither|neither agree nor disagree|neither disagree nor agree|neither agree or disagree, "
+    "somewhat agree|slightly agree|agree a little|agree slightly|agree somewhat, agree|moderately "
+    "agree|agree moderately|mostly agree, strongly agree|agree strongly|completely agree|totally "
+    "agree, very strongly agree",
+    "never|none of the time|at no time, almost never|very rarely|hardly ever, rarely|seldom|a "
+    "little of the time, occasionally, sometimes|some of the time, about half the time, fairly "
+    "often, often|frequently, usually|most of the time, very often|very frequently, almost always, "
+    "always|all of the time|all the time",
+    "not at all, several days, more than half the days|over half the days, nearly every day",
+    "not at all|very slightly or not at all, very little, a little|a little bit|slightly, "
+    "somewhat, moderately, quite a bit|quite a lot, a lot|much|very, very much|a great deal, "
+    "extremely|completely",
+    "none, minimal, mild, moderate, moderately severe, severe, very severe|extremely severe",
+    "very low, low, medium|moderate|average, high, very high",
+    "terrible, very poor|very bad, poor|bad, fair|average|neutral, good, very good, excellent",
+    *(
+        f"extremely {low}, very {low}, {low}|moderately {low}, somewhat {low}|slightly {low}, "
+        f"neutral|neither {high} nor {low}|neither {low} nor {high}, somewhat {high}|slightly "
+        f"{high}, {high}|moderately {high}, very {high}, extremely {high}"
+        for low, high in [
+            ("dissatisfied", "satisfied"),
+            ("unlikely", "likely"),
+            ("unhappy", "happy"),
+            ("inaccurate", "accurate"),
+            ("unimportant", "important"),
+            ("untrue", "true"),
+        ]
+    ),
+]
+_STEPS = [
+    {label: step for step, labels in enumerate(scale.split(", ")) for label in labels.split("|")}
+    for scale in _SCALES
+]
+
+
+def in_order(labels: Collection[str]) -> list[str] | None:
+    """Three or more lower-case labels, lowest first, if they are different steps of one scale."""
+    for steps in _STEPS:
+        if set(labels) <= set(steps) and len({steps[label] for label in labels}) == len(labels) > 2:
+            return sorted(labels, key=steps.__getitem__)
+    return None
