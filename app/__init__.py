@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from .library.features import embed, reduce
     from .library.fitting import fit, import_pickle
     from .library.loading import load
+    from .library.predicting import predict
+    from .library.predictor import Predictor
     from .library.reading import read
     from .library.training import train
     from .reports.report import Report
@@ -26,13 +28,15 @@ _MODULES = {
     "library.features": ["embed", "reduce"],
     "library.fitting": ["fit", "import_pickle"],
     "library.loading": ["load"],
+    "library.predicting": ["predict"],
+    "library.predictor": ["Predictor"],
     "library.reading": ["read"],
     "library.training": ["train"],
     "reports.report": ["Report"],
     "tables.study": ["Study"],
 }
 __all__ = ["Embedder", "InputError", "Reducer", "Report", "Study", "classify", "embed", "evaluate"]
-__all__ += ["fit", "import_pickle", "load", "read", "reduce", "train"]
+__all__ += ["Predictor", "fit", "import_pickle", "load", "predict", "read", "reduce", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -2,15 +2,22 @@
 
 import hashlib
 import os
+import platform
+import re
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+import psutil
 
 from .errors import InputError
+
+_HOST = f"{zlib.crc32(platform.node().encode()):08x}"
+_PARTIAL = re.compile(rf"\.[0-9a-f]{{12}}(?:-{_HOST}-(\d+))?\.partial")
 
 
 def cache_folder() -> Path:
@@ -22,23 +29,54 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what a killed run on this computer left."""
+    for path in folder.glob(".*.partial"):
+        if (named := _PARTIAL.fullmatch(path.name)) and not psutil.pid_exists(int(named[1] or -1)):
+            with suppress(OSError):
+                _remove(path)
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """Yield a hidden name to write a file or folder at, and move it to `path` on success."""
-    temporary = path.with_name(f".{secrets.token_hex(6)}.partial")
+    """Yield a hidden name to write a file or folder at, and move it to `path` on success.
+
+    A file that is replaced hands on its permissions.
+    """
+    temporary = path.with_name(f".{secrets.token_hex(6)}-{_HOST}-{os.getpid()}.partial")
     try:
+        _sweep(path.parent)
+        if path.is_file():
+            temporary.touch(mode=0o600)
         yield temporary
+        if path.is_file():
+            shutil.copymode(path, temporary)
         temporary.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"{path} could not be written. Check the room on the disk and your permissions, and "
+            "close the file in other programs."
+        ) from error
     finally:
-        if temporary.is_dir():
-            shutil.rmtree(temporary)
-        temporary.unlink(missing_ok=True)
+        _remove(temporary)
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all of them are written."""
+    with ExitStack() as stack:
+        for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(atomic(path)).write_bytes(content)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic(path) as temporary:
-        temporary.write_bytes(content)
+    write_together({path: content})
 
 
 def check_output_file(path: Path, *inputs: Path) -> None:

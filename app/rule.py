@@ -23,8 +23,11 @@ def domain_name(text: str) -> str:
     return re.sub(r"[\s_-]+", "-", text.strip().lower())
 
 
-def parse_count(value: object, name: str = "samples") -> int:
+def parse_count(value: object, name: str = "The number of labelled people") -> int:
+    """1,000 and 1 000 are a thousand."""
     digits = str(value).strip() if isinstance(value, str | Integral) else ""
+    if re.fullmatch(r"[0-9]{1,3}([,\s'’][0-9]{3})+", digits):
+        digits = re.sub(r"\D", "", digits)
     if not re.fullmatch(r"[0-9]{1,12}", digits) or int(digits) < 1:
         raise InputError(f"{name} must be a whole number of 1 or more, such as 200, not {value!r}.")
     return int(digits)
@@ -48,11 +51,9 @@ class Recommendation:
                 f"your {self.samples}."
             )
         elif self.samples > self.row:
-            sentences.append(f"That is the nearest row below your {self.samples:,}.")
+            sentences.append(f"That is the nearest smaller size to your {self.samples:,}.")
         if self.k > self.recommended_k:
-            sentences.append(
-                f"The next size on offer is served: {self.recommended_k}, so {self.k}."
-            )
+            sentences.append(f"You get the next size on offer: {self.recommended_k}, so {self.k}.")
         elif self.k < self.recommended_k:
             sentences.append(f"This model has only {self.k}, so that is served.")
         if self.k == WIDTH:

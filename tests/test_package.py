@@ -25,7 +25,8 @@ def test_light_imports(code, unwanted):
 
 
 @pytest.mark.parametrize(
-    "name", ["read", "embed", "reduce", "evaluate", "fit", "classify", "train", "import_pickle"]
+    "name",
+    ["read", "embed", "reduce", "evaluate", "predict", "fit", "classify", "train", "import_pickle"],
 )
 def test_every_parameter_is_documented(name):
     assert name in dir(fewdims)

@@ -20,7 +20,7 @@ def test_serves_the_least_size_that_is_enough(domain, samples):
         ("mental-health", 200, "45, so 64"),
         ("personality", 10, "did not test fewer than 50"),
         ("demographics", 500, "a rotation, not a reduction"),
-        ("personality", 499, "nearest row below your 499"),
+        ("personality", 499, "nearest smaller size to your 499"),
     ],
 )
 def test_reason(domain, samples, words):

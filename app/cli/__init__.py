@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so `--help` is instant."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -13,7 +15,11 @@ from .wording import as_option
 def main(argv: Sequence[str] | None = None) -> None:
     options = vars(build_parser().parse_args(argv))
     command = options.pop("command")
-    if argv is None:  # so that a stopped job removes its partial files too
+    if argv is None:
+        # Looking for garbage among the libraries' objects would take a fifth of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        # A stopped job removes its partial files too.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0 if command == "serve" else 143))
     try:
         commands.run(command, options)

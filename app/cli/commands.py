@@ -22,16 +22,21 @@ def _serve(host: str, port: int, workers: int, **settings: Any) -> None:
 
 def _recommend(json: bool, base_url: str = "", **request: Any) -> None:
     from ..registry.catalogue import ModelRequest
+    from ..reports.learners import plan_lines
+    from ..reports.suite import suite_results
     from ..web.answers import recommended
     from ..web.settings import clean_url
     from ..web.urls import Urls
 
-    selected = ModelRequest(**request).select()
-    answer = recommended(selected, Urls("/", base_url and clean_url(base_url, "--base-url")))
+    selected = (asked := ModelRequest(**request)).select()
+    urls = Urls("/", base_url and clean_url(base_url, "--base-url"))
+    answer = recommended(selected, urls, suite_results(asked.catalogue)[1])
     if json:
         print(answer.model_dump_json(indent=2))
         return
     print(f"k = {selected.k}. {selected.reason}")
+    if answer.expected:
+        print(*plan_lines(answer.expected), sep="\n")
     if answer.downloads and not base_url:
         print("Its downloads, at these paths of fewdims serve:")
     for name, download in answer.downloads.items():

@@ -9,7 +9,7 @@ from typing import Any
 from ..choices import BASELINES, BERT, NETWORKS, PRECISIONS
 from ..version import __version__
 
-_PEOPLE = "a file of texts or embeddings, or a folder of .txt files"
+_PEOPLE = "a file of texts or embeddings, or a folder of documents"
 
 
 def _setting(
@@ -46,31 +46,37 @@ def _choice(parser: ArgumentParser) -> None:
     add("--domain", required=True, help="demographics, personality, mental-health or your own")
     add("--samples", help="your number of labelled people; with a file, they are counted")
     add("--k", help="a number of dimensions, in place of the paper's rule")
-    add("--method", help="pca (the paper's, and the default), guided, or one that you fitted")
+    add("--method", help="pca (the paper's, and the default), guided, named, or your own")
     add("--release", help="a release such as v1 (default: the newest)")
     _models(parser)
 
 
-def _files(parser: ArgumentParser, what: str, output: str, ids: bool) -> None:
+def _files(parser: ArgumentParser, what: str, output: str) -> None:
     parser.add_argument("data", metavar="INPUT", type=Path, help=what)
     parser.add_argument("-o", "--output", type=Path, required=True, help=output)
     add = parser.add_argument_group("reading").add_argument
-    if ids:
-        add("--id-column", help="the column that names people, or 'none' if each row is a person")
+    add("--id-column", help="the column that names people, or 'none' if each row is a person")
     add("--text-column", action="append", help="a column of texts; repeatable")
+    add("--missing", action="append", help="a code for no answer, such as -99, or mood=9")
+    add("--real", action="append", help="a value that looks like a code or a slip, but is real")
     add("--sheet", help="the Excel sheet")
-    add("--encoding", help="of text files with no byte-order mark (default utf-8)")
+    add("--encoding", help="of text files, if not UTF-8 or Western European")
     parser.add_argument("--quiet", action="store_true", help="print errors only")
 
 
-def _input(parser: ArgumentParser, what: str, output: str, ids: bool = True) -> None:
-    _files(parser, what, output, ids)
+def _input(parser: ArgumentParser, what: str, output: str) -> None:
+    _files(parser, what, output)
     add = parser.add_argument_group("embedding").add_argument
     add("--encoder", help="a Hugging Face encoder or a local folder, in place of the default")
     add("--layer", type=int, help="the hidden state to take (usually the second-to-last)")
     add("--precision", choices=PRECISIONS, default="fast", help="exact is plain float32")
     add("--scheduler", metavar="ADDRESS", help="embed on this Dask cluster")
     add("--no-cache", dest="cache", action="store_false", help="keep no vectors on disk")
+
+
+def _people(parser: ArgumentParser, what: str, output: str) -> None:
+    _input(parser, what, output)
+    parser.add_argument("--only", action="append", metavar="COLUMN=VALUE", help="rows to keep")
 
 
 def _outcomes(parser: ArgumentParser) -> None:
@@ -80,7 +86,6 @@ def _outcomes(parser: ArgumentParser) -> None:
     add("--outcomes-id-column", help="that table's id column, if it has another name")
     add("--outcomes-sheet", help="that table's Excel sheet")
     add("--categorical", action="append", help="a column whose numbers are classes")
-    add("--missing", action="append", help="a code for no answer, such as -99")
 
 
 def build_parser() -> ArgumentParser:
@@ -114,22 +119,28 @@ def build_parser() -> ArgumentParser:
     recommend.add_argument("--json", action="store_true", help="print the API's answer")
     _base_url(recommend)
 
-    _input(
+    _people(
         command("embed", "Turn texts into one embedding a person."),
-        "a file of texts, or a folder of .txt files",
+        "a file of texts, or a folder of documents",
         table,
     )
 
     reduce = command("reduce", "Turn texts or embeddings into features.")
-    _input(reduce, _PEOPLE, table)
+    _people(reduce, _PEOPLE, table)
     _choice(reduce)
 
     evaluate = command("evaluate", "Measure how well the texts predict your outcomes.")
-    _input(evaluate, _PEOPLE, "a folder for report.html and the tables")
+    _people(evaluate, _PEOPLE, "a folder for report.html and the tables")
     _choice(evaluate)
     _outcomes(evaluate)
-    add = evaluate.add_argument
-    add("--draws", type=int, default=10, help="bootstrap samples of each size (default 10)")
+    add = evaluate.add_argument_group("analyses").add_argument
+    add("--control", action="append", metavar="COLUMN", help="what language should add to")
+    add("--by", metavar="COLUMN", help="give accuracy and bias in each of its groups")
+    add("--repeated", action="store_true", help="each row has its own outcome, as in a diary")
+    add("--scale", action="append", metavar="NAME=ITEM,-ITEM", help="an outcome that sums items")
+    add("--like", action="append", metavar="OUTCOME=CONSTRUCT", help="such as phq9=depression")
+    add("--explain", action="store_true", help="also write the words behind it, in a private file")
+    add("--draws", type=int, help="bootstrap samples of every size (default: 10, up to 500 people)")
     add("--seed", type=int, default=0, help="of the folds and samples (default 0)")
     add(
         "--disattenuate",
@@ -151,8 +162,15 @@ def build_parser() -> ArgumentParser:
     add("--compare-encoder", help="a BERT-like encoder for the baselines that train one")
     add("--vectors", type=Path, metavar="FILE", help="for word2vec")
 
+    predict = command("predict", "Apply a saved predictor to new people.")
+    _people(predict, _PEOPLE, "a .csv, .tsv or .parquet file")
+    add = predict.add_argument
+    add("--predictor", required=True, metavar="FILE|URL", help="a predictor.npz from evaluate")
+    add("--scale", action="append", metavar="NAME=ITEM,-ITEM", help="an outcome that sums items")
+    _outcomes(predict)
+
     fit = command("fit", "Fit a reduction on a corpus of your own.")
-    _input(fit, _PEOPLE, "a model folder; each fit adds a release to it")
+    _people(fit, _PEOPLE, "a model folder; each fit adds a release to it")
     add = fit.add_argument
     add("--domain", required=True, help="a name for your domain")
     add("--method", default="pca", help="pca (the default), guided, fa, nmf or autoencoder")
@@ -168,7 +186,7 @@ def build_parser() -> ArgumentParser:
     _outcomes(fit)
 
     classify = command("classify", "Sort texts into classes, from a few examples of each.")
-    _input(classify, "a file with one text a row", "a .csv, .tsv or .parquet file", ids=False)
+    _input(classify, "a file with one text a row", "a .csv, .tsv or .parquet file")
     add = classify.add_argument
     add("--examples", type=Path, required=True, help="a file with a text and a label on each row")
     add("--label-column", help="its column of labels")
@@ -178,7 +196,7 @@ def build_parser() -> ArgumentParser:
     add("--relation", type=Path, metavar="FILE", help="use this network from fewdims train")
 
     train = command("train", "Train a Relation Network for classify, on many classes.")
-    _files(train, "a file with a text and a label on each row", "a .safetensors file", ids=False)
+    _files(train, "a file with a text and a label on each row", "a .safetensors file")
     add = train.add_argument
     add("--label-column", help="its column of labels")
     add("--network", choices=NETWORKS, help="how BERT is read (default pooled)")

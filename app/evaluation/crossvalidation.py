@@ -1,30 +1,53 @@
 """Ten-fold cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
-from .learner import Features, Rows, in_parallel, predict
+from .estimates import Estimate, estimate
+from .learner import Features, Learner, Rows, Training, penalised
 from .logistic import softmax
 from .metrics import Score, decisions, with_interval
+from .threads import in_parallel
 
 FOLDS = 10
 
 
 @dataclass(frozen=True)
-class CrossValidation:
-    """`predicted` has the number or each class's probability, and `decided` what was scored."""
+class HeldOut:
+    """Predictions for people that the model had not seen.
+
+    `predicted` has the number or each class's probability, and `decided` what is scored.
+    """
 
     outcome: Outcome
     features: str
-    score: Score
     people: Rows
+    groups: Rows
     folds: Rows
     predicted: Floats
     decided: Floats
+
+    @property
+    def truth(self) -> Floats:
+        return self.outcome.values[self.people]
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return estimate(self.outcome, self.people, self.decided)
+
+    @cached_property
+    def score(self) -> Score:
+        return with_interval(self.outcome, self.people, self.decided, self.groups)
+
+
+def groups_of(groups: Rows | None, people: Rows) -> Rows:
+    """Each person's group, numbered from 0 in the order of the groups' own numbers."""
+    return np.unique(people if groups is None else groups[people], return_inverse=True)[1]
 
 
 def assign_folds(count: int, seed: int) -> Rows:
@@ -36,10 +59,13 @@ def assign_folds(count: int, seed: int) -> Rows:
     return folds
 
 
+def trained_on(people: int) -> int:
+    return people - -(-people // FOLDS)
+
+
 def halvings(people: int) -> list[int]:
-    """Training sizes, ascending: what a fold leaves, half of that, and so on down to 25."""
-    largest = people - -(-people // FOLDS)
-    return [largest >> shift for shift in range(20, 0, -1) if largest >> shift >= 25] + [largest]
+    """Smaller training sizes, ascending: half of what a fold leaves, and so on down to 25."""
+    return [size for shift in range(20, 0, -1) if (size := trained_on(people) >> shift) >= 25]
 
 
 def cross_validate(
@@ -48,27 +74,57 @@ def cross_validate(
     people: Rows,
     seed: int = 0,
     samples: int | None = None,
-) -> list[CrossValidation]:
-    """With `samples`, each fold's model trains on only that many of the other people."""
-    folds, everyone = assign_folds(len(people), seed), np.arange(len(people))
-    random = np.random.default_rng(seed)
-    trains = [random.permutation(people[folds != fold])[:samples] for fold in range(FOLDS)]
-    by_fold = in_parallel(lambda train: predict(features, outcomes, train, people), trains)
-    results = []
-    for index, outcome in enumerate(outcomes):
-        predicted = np.array([predictions[index] for predictions in by_fold])
-        decided = np.array(
-            [decisions(outcome, *pair) for pair in zip(predicted, trains, strict=True)]
+    learners: Mapping[str, Learner] | None = None,
+) -> list[HeldOut]:
+    """For each learner, each outcome's result.
+
+    With `samples`, each fold's model trains on only that many. So few leave room for one model to
+    serve several folds, which are then merged.
+    """
+    learners, groups = learners or {features.name: penalised}, groups_of(features.groups, people)
+    folds, random = assign_folds(groups.max() + 1, seed)[groups], np.random.default_rng(seed)
+    if samples and samples <= 0.45 * len(people) + 1:
+        folds %= 2 if samples > 500 else 5
+    trains = []
+    for fold in range(folds.max() + 1):
+        rest = np.flatnonzero(folds != fold)
+        turn = random.permutation(groups.max() + 1)[groups[rest]]  # whole groups come or go
+        trains.append(people[rest[np.argsort(turn, kind="stable")]][:samples])
+
+    def fit(train: Rows) -> list[Floats]:
+        training = Training(features, train)
+        return training.apply(
+            [line for learn in learners.values() for line in learn(training, outcomes)], people
         )
-        if outcome.metric != "f1":
-            # A fold of high scorers leaves a low training mean, so pooling raw predictions gives
-            # a negative r by chance. Each model is put on one scale first, using no outcomes.
-            decided -= decided.mean(1, keepdims=True)
-            decided /= np.maximum(decided.std(1, keepdims=True), 1e-300)
-        held_out, decided = predicted[folds, everyone], decided[folds, everyone]
-        held_out = softmax(held_out) if outcome.classes else held_out
-        score = with_interval(outcome, people, decided)
-        results.append(
-            CrossValidation(outcome, features.name, score, people, folds, held_out, decided)
-        )
-    return results
+
+    by_fold = zip(*in_parallel(fit, trains), strict=True)
+    return [
+        _pooled(outcome, name, people, groups, folds, np.array(next(by_fold)), trains)
+        for name in learners
+        for outcome in outcomes
+    ]
+
+
+def _pooled(
+    outcome: Outcome,
+    name: str,
+    people: Rows,
+    groups: Rows,
+    folds: Rows,
+    predicted: Floats,
+    trains: list[Rows],
+) -> HeldOut:
+    decided = np.array([decisions(outcome, *pair) for pair in zip(predicted, trains, strict=True)])
+    if outcome.metric != "f1":
+        # A fold of high scorers leaves a low training mean, so pooling raw predictions gives a
+        # negative r by chance. Each model is first given the models' average mean and spread.
+        means, spreads = decided.mean(1, keepdims=True), decided.std(1, keepdims=True)
+        flat = spreads <= 1e-12 * np.abs(means)
+        decided = (decided - means) / np.where(
+            flat, np.inf, spreads
+        ) * spreads.mean() + means.mean()
+    known = np.flatnonzero(np.isfinite(outcome.values[people]))
+    held_out = predicted[folds[known], known]
+    held_out = softmax(held_out) if outcome.classes else held_out
+    own = (people[known], groups[known], folds[known], held_out, decided[folds[known], known])
+    return HeldOut(outcome, name, *own)

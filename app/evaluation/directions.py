@@ -30,3 +30,10 @@ def study_directions(embeddings: Floats, outcomes: Sequence[Outcome]) -> list[Fl
 def contrast_direction(high: Floats, low: Floats, deviation: Floats) -> Floats:
     """From texts at the two ends of a construct: their difference, in standardised units."""
     return np.asarray((high.mean(0) - low.mean(0)) / deviation**2)
+
+
+def facing(outcome: Outcome, construct: str) -> int:
+    """Of two classes the second is the high one, unless the first is named as the construct."""
+    first = outcome.classes[0].casefold().rpartition("= ")[2] if outcome.classes else ""
+    named = {"female": ("female", "f", "woman", "women", "w", "girl")}.get(construct, (construct,))
+    return -1 if first in named else 1

@@ -9,8 +9,9 @@ _STEPS = 300
 
 
 def softmax(logits: Floats) -> Floats:
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    return np.asarray(odds / odds.sum(1, keepdims=True))
+    by_class = np.ascontiguousarray(logits.T)  # numpy is slow across short rows
+    odds = np.exp(by_class - by_class.max(0))
+    return np.asarray((odds / odds.sum(0)).T)
 
 
 def tune(sample: Decomposition, members: Floats) -> float:
@@ -29,6 +30,8 @@ def logistic(sample: Decomposition, members: Floats, penalty: float) -> Line:
     from scipy.optimize import minimize
 
     copies = sample.copies[:, None]
+    # Two classes' logits mirror each other, so one column of weights gives both.
+    spread = np.array([[-1, 1]]) / np.sqrt(2) if members.shape[1] == 2 else np.eye(members.shape[1])
     # A faint pull on the intercepts keeps a class that the sample lacks finite.
     penalties = np.append(1e-4, np.full(len(sample.variance), penalty))[:, None]
     # In these units the loss curves about equally on every axis, so few steps are needed.
@@ -37,15 +40,15 @@ def logistic(sample: Decomposition, members: Floats, penalty: float) -> Line:
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(len(unit), -1) * unit
-        chances = softmax(weights[0] + sample.along(weights[1:]))
-        own = np.maximum((chances * members).sum(1), 1e-300)
-        misses = copies * (chances - members)
+        chances = softmax((weights[0] + sample.along(weights[1:])) @ spread)
+        own = members * np.log(np.maximum(chances, 1e-300))
+        misses = copies * (chances - members) @ spread.T
         gradient = np.vstack([misses.sum(0), sample.across(misses)]) + penalties * weights
-        value = (penalties * weights**2).sum() / 2 - sample.copies @ np.log(own)
+        value = (penalties * weights**2).sum() / 2 - (sample.copies @ own).sum()
         return float(value), (gradient * unit).ravel()
 
-    start = np.zeros(len(unit) * members.shape[1])
+    start = np.zeros(len(unit) * len(spread))
     options = {"maxiter": _STEPS, "ftol": 1e-7}
     weights = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
-    weights = weights.reshape(len(unit), -1) * unit
+    weights = weights.reshape(len(unit), -1) * unit @ spread
     return sample.line(weights[1:], weights[0])

@@ -1,26 +1,29 @@
-"""Pearson r, AUC and macro F1, with intervals for cross-validation."""
+"""Pearson r, AUC and macro F1, with intervals and tests for cross-validation."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
+from .estimates import Estimate, Interval, estimate
 from .learner import Rows
 
 TITLES = {"r": "Pearson r", "auc": "AUC", "f1": "macro F1", "r_dis": "disattenuated r"}
 Z95 = 1.959964
 # In cross-validation each pair of people counts twice, as each helps to predict the other. With no
 # signal that doubles the variance of a score, and textbook intervals are too narrow by √2.
-_REACH = Z95 * np.sqrt(2)
+CROSS_VALIDATED = float(np.sqrt(2))
 
 
 @dataclass(frozen=True)
-class Score:
-    score: float
-    low: float
-    high: float
+class Score(Interval):
+    """`p` is the one-sided probability of so high a score by `chance`."""
+
     chance: float
+    p: float
 
 
 def mean_and_reach(draws: Floats) -> tuple[Floats, Floats]:
@@ -35,59 +38,73 @@ def decisions(outcome: Outcome, predicted: Floats, train: Rows) -> Floats:
     if outcome.metric == "auc":
         return predicted[:, 1] - predicted[:, 0]
     # Macro F1 weighs classes alike, so the choice must not favour the common ones.
-    counts = np.bincount(outcome.values[train].astype(int), minlength=len(outcome.classes))
+    counts = outcome.of(train).counts
     handicap = np.where(counts > 0, np.log(np.maximum(counts, 1)), np.inf)
     return np.asarray((predicted - handicap).argmax(1), float)
 
 
-def pearson(truth: Floats, decided: Floats) -> float:
-    a, b = truth - truth.mean(), decided - decided.mean()
-    size = np.sqrt((a @ a) * (b @ b))
-    return float(a @ b / size) if size > 0 else 0.0
-
-
-def _beaten(own: Floats, others: Floats) -> Floats:
-    """The share of the other class that each person ranks above."""
-    others = np.sort(others)
-    return (np.searchsorted(others, own) + np.searchsorted(others, own, "right")) / 2 / len(others)
-
-
-def _confusion(truth: Floats, decided: Floats, classes: int) -> Floats:
-    cells = np.bincount((truth * classes + decided).astype(int), minlength=classes**2)
-    return cells.reshape(classes, classes).astype(float)
-
-
-def _f1(confusion: Floats) -> Floats:
-    totals = np.maximum(confusion.sum(-1) + confusion.sum(-2), 1e-12)
-    return np.asarray((2 * np.diagonal(confusion, axis1=-2, axis2=-1) / totals).mean(-1))
-
-
 def score(outcome: Outcome, people: Rows, decided: Floats) -> float:
-    truth = outcome.values[people]
-    if outcome.metric == "r":
-        return pearson(truth, decided)
-    if outcome.metric == "f1":
-        return float(_f1(_confusion(truth, decided, len(outcome.classes))))
-    if truth.min() == truth.max():
-        return float("nan")
-    return float(_beaten(decided[truth == 1], decided[truth == 0]).mean())
+    known = np.isfinite(outcome.values[people])
+    return estimate(outcome, people[known], decided[known]).value
 
 
-def with_interval(outcome: Outcome, people: Rows, decided: Floats) -> Score:
-    truth, value = outcome.values[people], score(outcome, people, decided)
-    if outcome.metric == "r":  # Fisher's z
-        centre, reach = np.arctanh(np.clip(value, -1 + 1e-12, 1 - 1e-12)), _REACH
-        reach /= np.sqrt(len(truth) - 3)
-        return Score(value, float(np.tanh(centre - reach)), float(np.tanh(centre + reach)), 0.0)
-    if outcome.metric == "auc":  # DeLong's variance
-        yes, no = decided[truth == 1], decided[truth == 0]
-        variance = _beaten(yes, no).var(ddof=1) / len(yes) + _beaten(no, yes).var(ddof=1) / len(no)
-        chance, fewest = 0.5, min(len(yes), len(no))
-    else:  # a bootstrap of people
-        confusion = _confusion(truth, decided, len(outcome.classes))
-        shares = confusion.ravel() / len(truth)
-        draws = np.random.default_rng(0).multinomial(len(truth), shares, 1000)
-        variance = _f1(draws.reshape(-1, *confusion.shape).astype(float)).var()
-        chance, fewest = float(_f1(np.outer(confusion.sum(1), confusion.sum(0)))), len(truth)
-    reach = max(_REACH * np.sqrt(variance), 1 / fewest)  # a perfect score is not a certain one
-    return Score(value, max(value - reach, 0.0), min(value + reach, 1.0), chance)
+def _clustering(found: Estimate, groups: Rows) -> float:
+    """How many rows are worth one independent person.
+
+    A few dozen groups understate the excess, so half is added to it, as simulations show is needed.
+    """
+    return 1 + 1.5 * max(found.variance(groups) / ((found.influence**2).sum() or np.inf) - 1, 0)
+
+
+def fisher(found: Estimate, groups: Rows, widening: float) -> Score:
+    people = max(len(groups) / _clustering(found, groups), len(np.unique(groups)))
+    z, error = (
+        np.arctanh(np.clip(found.value, -1 + 1e-12, 1 - 1e-12)),
+        widening / np.sqrt(max(people - 3, 1)),
+    )
+    low, high = np.tanh([z - Z95 * error, z + Z95 * error])
+    return Score(found.value, float(low), float(high), 0.0, float(ndtr(-z / error)))
+
+
+def with_interval(
+    outcome: Outcome, people: Rows, decided: Floats, groups: Rows, widening: float = CROSS_VALIDATED
+) -> Score:
+    """`groups` says which of the `people` are not independent."""
+    found, counts = (
+        estimate(outcome, people, decided),
+        outcome.of(people).counts if outcome.classes else None,
+    )
+    if counts is None:
+        return fisher(found, groups, widening)
+    value, widening = found.value, widening * np.sqrt(_clustering(found, groups))
+    if outcome.metric == "auc":
+        # Every true AUC that is not too far from this one, by its own variance (Newcombe, 2006).
+        # A few cases cannot show their variance, as DeLong's interval needs.
+        true = np.linspace(0, 1, 10_001)
+        spread = 1 + (len(people) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        errors = widening * np.sqrt(true * (1 - true) * spread / max(counts.prod(), 1))
+        near = np.append(true[np.abs(value - true) <= Z95 * errors], value)
+        return Score(
+            value,
+            float(near.min()),
+            float(near.max()),
+            0.5,
+            float(ndtr((0.5 - value) / errors[5000])),
+        )
+    truths, choices = (
+        counts / len(people),
+        np.bincount(decided.astype(int), None, len(counts)) / len(people),
+    )
+    weights = 2 / np.maximum(truths + choices, 1e-12) / len(counts)
+    chance = float(weights @ (truths * choices))
+    by_chance = weights**2 @ (truths * choices * (1 - truths - choices)) + chance**2
+    error = widening * np.sqrt(max((found.influence**2).sum(), by_chance / len(people), 1e-12))
+    low, high = np.clip([value - Z95 * error, value + Z95 * error], 0, 1)
+    return Score(value, float(low), float(high), chance, float(ndtr((chance - value) / error)))
+
+
+def holm(ps: Sequence[float] | Floats) -> Floats:
+    """Probabilities corrected for their number, by Holm's method."""
+    order = np.argsort(ps)
+    corrected = np.maximum.accumulate(np.asarray(ps)[order] * np.arange(len(order), 0, -1))
+    return np.asarray(np.minimum(corrected, 1)[np.argsort(order)])

@@ -8,16 +8,20 @@ import numpy as np
 from ..reduction.transform import Floats
 from ..rule import ROWS
 from ..tables.outcomes import MIN_PEOPLE, Outcome
-from .learner import Features, Rows, in_parallel, predict
+from .learner import Features, Learner, Rows, penalised, predict
 from .metrics import decisions, mean_and_reach, score
 from .summaries import FULL, first_k
+from .threads import in_parallel
 
 Split = tuple[Rows, Rows]  # people to train on, and people to test on
 DRAWS = 10
 
 
 def grid(
-    features: Sequence[Features], outcomes: Sequence[Outcome], splits: Sequence[Split]
+    features: Sequence[Features],
+    outcomes: Sequence[Outcome],
+    splits: Sequence[Split],
+    learner: Learner = penalised,
 ) -> Floats:
     """Scores by split, features and outcome."""
 
@@ -26,7 +30,9 @@ def grid(
         return [
             [
                 score(outcome, test, decisions(outcome, predicted, train))
-                for outcome, predicted in zip(outcomes, predict(f, outcomes, *split), strict=True)
+                for outcome, predicted in zip(
+                    outcomes, predict(f, outcomes, *split, learner), strict=True
+                )
             ]
             for f in features
         ]
@@ -34,10 +40,17 @@ def grid(
     return np.array(in_parallel(run, splits)).reshape(len(splits), len(features), len(outcomes))
 
 
-def bootstrap(people: Rows, draws: int = DRAWS, seed: int = 0) -> dict[int, list[Split]]:
+def bootstrap(
+    people: Rows, draws: int = DRAWS, seed: int = 0, groups: Rows | None = None
+) -> dict[int, list[Split]]:
     """For each size that the people can supply, samples with replacement and one fixed test set."""
     random = np.random.default_rng(seed)
     test, pool = np.split(random.permutation(people), [max(len(people) // 4, MIN_PEOPLE)])
+    if groups is not None:
+        order = np.concatenate([test, pool])
+        order = order[np.argsort(random.permutation(len(groups))[groups[order]], kind="stable")]
+        tested = np.isin(groups[order], groups[order[: len(test)]])
+        test, pool = order[tested], order[~tested]
     return {
         size: [(random.choice(pool, size), test) for _ in range(draws)]
         for size in ROWS
@@ -61,9 +74,11 @@ def learning_curves(
     people: Rows,
     draws: int = DRAWS,
     seed: int = 0,
+    largest: int = ROWS[-1],
 ) -> dict[str, list[Point]]:
     """For each outcome, the mean over the draws with its 95% interval."""
-    splits = bootstrap(people, draws, seed)
+    splits = bootstrap(people, draws, seed, features[0].groups)
+    splits = {size: drawn for size, drawn in splits.items() if size <= largest}
     scores = grid(features, outcomes, [split for drawn in splits.values() for split in drawn])
     scores = scores.reshape(len(splits), draws, len(features), len(outcomes))
     means, reaches = mean_and_reach(scores.swapaxes(0, 1))

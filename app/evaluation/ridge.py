@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..reduction.transform import Floats
+from .threads import computed_once
 
 ALPHAS = np.logspace(-2, 6, 33)
+# From this many people, each has about the average leverage, and so none need be worked out.
+_EVEN_LEVERAGE = 2700
 
 
 @dataclass(frozen=True)
@@ -19,22 +23,32 @@ class Line:
     def predict(self, X: Floats) -> Floats:
         return X @ self.slope.astype(X.dtype) + self.intercept
 
+    def column(self, index: int) -> "Line":
+        return Line(self.slope[:, [index]], self.intercept[[index]])
+
 
 class Decomposition:
     """The principal axes of a training sample, in which ridge is one division.
 
     `copies` says how often a bootstrap drew each person. Leaving a person out then leaves out all
-    of their copies, so that none helps to predict another.
+    of their copies, so that none helps to predict another. So it does with rows of one of `groups`.
 
     The large products are made in the float type of `X`.
     """
 
-    def __init__(self, X: Floats, copies: Floats | None = None, standardise: bool = False) -> None:
+    def __init__(
+        self,
+        X: Floats,
+        copies: Floats | None = None,
+        standardise: bool = False,
+        groups: NDArray[np.intp] | None = None,
+    ) -> None:
         self.copies = np.ones(len(X)) if copies is None else copies
         self.centre = self.copies.astype(X.dtype) @ X / float(self.copies.sum())
         self._root = np.sqrt(self.copies, dtype=X.dtype)[:, None]
         Z = self._weighted = X - self.centre
-        Z *= self._root
+        if self.copies.max() > 1:
+            Z *= self._root
         self._scale = np.ones(X.shape[1], X.dtype)
         if standardise:
             deviation = np.sqrt(np.einsum("ij,ij->j", Z, Z) / float(self.copies.sum()))
@@ -45,20 +59,33 @@ class Decomposition:
         variance, axes = np.linalg.eigh(Z @ Z.T if self._wide else Z.T @ Z)
         kept = variance > max(variance[-1], 0) * 1e-13
         self.variance, self._axes = variance[kept], axes[:, kept]
-        self._scores = self._axes * np.sqrt(self.variance) if self._wide else Z @ self._axes
-        self._shrink = (1 / (self.variance[:, None] + ALPHAS)).astype(self._scores.dtype)
-        self._leverage = self._scores**2 @ self._shrink + (self.copies / self.copies.sum())[:, None]
+        self._shrink = (1 / (self.variance[:, None] + ALPHAS)).astype(X.dtype)
+        self.together: list[NDArray[np.intp]] = []
+        if groups is not None:
+            shared, sizes = np.unique(groups, return_counts=True)
+            self.together = [np.flatnonzero(groups == group) for group in shared[sizes > 1]]
+
+    @computed_once
+    def _scores(self) -> Floats:
+        return np.asarray(
+            self._axes * np.sqrt(self.variance) if self._wide else self._weighted @ self._axes
+        )
+
+    @computed_once
+    def _leverage(self) -> Floats:
+        return np.asarray(self._scores**2 @ self._shrink + self.copies[:, None] / self.copies.sum())
 
     def along(self, coefficients: Floats) -> Floats:
         """Each person's position on the axes, times the coefficients."""
-        return np.asarray(
-            self._scores @ coefficients.astype(self._scores.dtype) / self._root, float
-        )
+        small = coefficients.astype(self._axes.dtype)
+        weighted = self._scores @ small if self._wide else self._weighted @ (self._axes @ small)
+        return np.asarray(weighted / self._root, float)
 
     def across(self, values: Floats) -> Floats:
         """The transpose of `along`."""
+        rows = (values / self._root).astype(self._axes.dtype).T
         return np.asarray(
-            (values / self._root).astype(self._scores.dtype).T @ self._scores, float
+            rows @ self._scores if self._wide else rows @ self._weighted @ self._axes, float
         ).T
 
     def line(self, coefficients: Floats, at_centre: Floats) -> Line:
@@ -70,24 +97,40 @@ class Decomposition:
         slope = slope / self._scale[:, None]
         return Line(slope, at_centre - self.centre @ slope)
 
-    def _project(self, Y: Floats) -> tuple[Floats, Floats, Floats]:
+    def project(self, Y: Floats) -> tuple[Floats, Floats, Floats]:
+        """The columns' means, their weighted deviations, and those times each axis's scores."""
         mean = self.copies @ Y / self.copies.sum()
-        weighted = (Y - mean) * self._root
-        return mean, weighted, self._scores.T @ weighted.astype(self._scores.dtype)
+        return mean, (Y - mean) * self._root, self.across((Y - mean) * self.copies[:, None])
+
+    def project_slopes(self, slopes: Floats) -> Floats:
+        """As `project` gives for the predictions of some slopes, which are rows."""
+        scaled = (slopes * self._scale).T.astype(self._axes.dtype)
+        if self._wide:
+            return np.asarray(self._scores.T @ (self._weighted @ scaled))
+        return np.asarray(self.variance[:, None] * (self._axes.T @ scaled), float)
 
     def errors(self, Y: Floats) -> Floats:
         """The mean squared leave-one-out error, for each penalty and outcome."""
-        _, weighted, projected = self._project(Y)
-        shrink, leverage = self._shrink, self._leverage
-        paths = (shrink[:, :, None] * projected[:, None]).reshape(
-            len(shrink), len(ALPHAS) * Y.shape[1]
-        )
-        fitted = (self._scores @ paths).reshape(len(Y), len(ALPHAS), -1)
-        residuals = (weighted[:, None] - fitted) / (1 - leverage)[:, :, None]
-        return np.asarray((residuals**2).sum(0) / self.copies.sum())
+        _, weighted, projected = self.project(Y)
+        shrink, total = self._shrink, self.copies.sum()
+        if len(Y) >= _EVEN_LEVERAGE and len(self.together) < len(Y) / 100:
+            kept = self.variance[:, None].astype(float) * shrink
+            left = (weighted**2).sum(0) - (shrink * (2 - kept)).T @ projected**2
+            leverage = (1 + kept.sum(0)) * (self.copies @ self.copies) / total**2
+            return np.asarray(np.maximum(left, 0) / total / (1 - leverage[:, None]) ** 2)
+        paths = shrink[:, :, None] * projected[:, None].astype(shrink.dtype)
+        fitted = self._scores @ paths.reshape(len(shrink), len(ALPHAS) * Y.shape[1])
+        misses = weighted[:, None] - fitted.reshape(len(Y), len(ALPHAS), -1)
+        residuals = misses / (1 - self._leverage)[:, :, None]
+        for rows in self.together:
+            own, root = self._scores[rows], self._root[rows]
+            hat = (own * shrink.T[:, None]) @ own.T + root @ root.T / total
+            kept = (1 + 1e-9) * np.eye(len(rows)) - hat
+            residuals[rows] = np.linalg.solve(kept, misses[rows].swapaxes(0, 1)).swapaxes(0, 1)
+        return np.asarray((residuals**2).sum(0) / total)
 
     def ridge(self, Y: Floats, alphas: Floats | None = None) -> Line:
         """Each column of Y gets the penalty that suits it, unless `alphas` are given."""
         alphas = ALPHAS[self.errors(Y).argmin(0)] if alphas is None else alphas
-        mean, _, projected = self._project(Y)
+        mean, _, projected = self.project(Y)
         return self.line(projected / (self.variance[:, None] + alphas), mean)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
-from .learner import Features, Rows, cohorts
+from .learner import Features, Learner, Rows, cohorts, penalised
 from .protocol import Split, grid
 
 DRAWS = 20
@@ -19,7 +19,10 @@ def draws(people: Rows, samples: int) -> list[Split]:
 
 
 def suite_scores(
-    features: Sequence[Features], outcomes: Sequence[Outcome], samples: int
+    features: Sequence[Features],
+    outcomes: Sequence[Outcome],
+    samples: int,
+    learner: Learner = penalised,
 ) -> dict[str, Floats]:
     """For each outcome that leaves enough people to test on, the mean r of each set of features.
 
@@ -29,6 +32,6 @@ def suite_scores(
     scores: dict[str, Floats] = {}
     for people, group in cohorts(outcome.as_numeric() for outcome in outcomes):
         if len(people) - samples >= MIN_TEST:
-            means = grid(features, group, draws(people, samples)).mean(0)
+            means = grid(features, group, draws(people, samples), learner).mean(0)
             scores |= {outcome.name: means[:, index] for index, outcome in enumerate(group)}
     return scores

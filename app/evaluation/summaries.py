@@ -6,6 +6,8 @@ from statistics import fmean
 import numpy as np
 
 FULL = "full"  # the name of the embeddings as features, with no reduction
+# In the suite: a named direction alone, and the adaptive learner when it is told a construct.
+NAMED, LIKE, REVERSED, WRONG = "named", "like", "like-reversed", "like-wrong"
 
 
 def first_k(scores: Mapping[int, float], bound: float) -> int:

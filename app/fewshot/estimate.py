@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..evaluation.learner import in_parallel
+from ..evaluation.threads import in_parallel
 from ..reduction.transform import Floats
 
 _MOST = 200

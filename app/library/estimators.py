@@ -14,12 +14,13 @@ from ..errors import InputError, Remedy
 from ..registry.catalogue import ModelRequest
 from ..registry.stores import Location
 from ..rule import ROWS
+from ..tables.codes import Codes
 from ..tables.names import is_id
 
 
 def _messages(person: Any) -> list[str]:
     if isinstance(person, str):
-        return [person]
+        return [] if Codes().is_no_text(person) else [person]
     if isinstance(person, list | tuple | np.ndarray):
         return [message for part in person for message in _messages(part)]
     if person is None or str(person) in ("nan", "<NA>"):  # how numpy and pandas mark a gap
@@ -107,6 +108,7 @@ class Reducer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         settings = (self.samples, self.k, self.method, self.release, self.models)
         selected = ModelRequest(self.domain or "", *settings).select(ROWS[-1])
         self.reduction_, self.k_, self.reason_ = selected.reduction(), selected.k, selected.reason
+        self._columns = selected.columns
         self._refuses_empty = y is not None and not self.keep_empty
         self.transform(X)  # refuses wrong embeddings
         self.n_features_in_ = len(self.reduction_.mean)
@@ -125,7 +127,7 @@ class Reducer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
-        return np.array([f"f{number}" for number in range(self.k_)], object)
+        return np.array(self._columns, object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..registry.catalogue import ModelRequest
-from ..reports.methods import methods_paragraph
+from ..reports.methods import methods_paragraph, model_record
 from ..tables.output import as_frame, check_output, write_people
 from .embeddings import Embedding, embeddings_for
 from .keywords import Feedback, pick, takes
@@ -36,6 +36,8 @@ def embed(data: Data, *, output: str | Path | None = None, **options: Any) -> An
 def reduce(data: Data, *, output: str | Path | None = None, **options: Any) -> Any:
     """Turn texts or embeddings into features: a data frame of user_id, f0, f1 and so on.
 
+    With the named method, each column is named for its construct.
+
     Parameters
     ----------
     data : path, pandas or polars data frame, or Study
@@ -48,15 +50,15 @@ def reduce(data: Data, *, output: str | Path | None = None, **options: Any) -> A
     request.select(1)  # a mistyped domain need not wait for the file
     study = read_aloud(data, options)
     selected = request.select(study.labelled)
-    if request.counts_people:
+    if request.counts_people and not selected.constructs:
         say(f"Taking {study.labelled:,} people as labelled. If fewer are, give the sample size.")
     say(f"Using k = {selected.k} of {selected.model}. {selected.reason}")
-    vectors, record = embeddings_for(study, selected.model, options)
+    vectors, record = embeddings_for(study, selected.model.encoder, options, selected.model.basis)
     features = selected.reduction().transform(vectors, check=False)
     if output:
-        record["model"] = selected.record() | selected.checksums()
+        record["model"] = model_record(selected)
         record["methods"] = methods_paragraph(record, [record["model"]])
-        write_people(Path(output), study.ids, features, "features", record)
+        write_people(Path(output), study.ids, features, "features", record, selected.constructs)
         advice = " Do not standardise them again." if selected.model.entry.method == "pca" else ""
         say(f"Wrote {output}: {len(study.ids):,} people, {selected.k} features.{advice}")
-    return as_given(as_frame(study.ids, features, "f"), study.pandas)
+    return as_given(as_frame(study.ids, features, selected.columns), study.pandas)

@@ -18,17 +18,19 @@ from ..reduction.guided import Guide, fit_guided
 from ..reduction.methods import find_method
 from ..reduction.moments import Moments
 from ..reduction.pca import fit_pca
+from ..reduction.sketches import Sketches
 from ..reduction.transform import Floats, Transform
-from ..registry.catalogue import Catalogue
 from ..registry.importing import read_pickle
 from ..registry.manifest import MANIFEST, NAME, Corpus
 from ..registry.writing import Fitted, next_release, write_release
 from ..rule import SIZES, domain_name, parse_count
+from ..tables.marks import Marks
 from ..tables.output import read_record
 from ..tables.source import Source
-from ..tables.study import Marks, Study, stream_embeddings
+from ..tables.study import Study, stream_embeddings
 from ..tables.table import Table, join, read_blocks
 from .embeddings import Embedding, Origin, text_embedder
+from .guidance import shipped_basis, sketch_axes
 from .keywords import Feedback, pick, takes
 from .reading import READING, Data, Files, locate, read_aloud
 
@@ -49,16 +51,11 @@ def _check_target(domain: str, folder: Path) -> str:
     return name
 
 
-def _shipped() -> Transform:
-    """A shipped basis, which knows the width and the fingerprint of our embeddings."""
-    return Catalogue().models[0].basis
-
-
 def _checked(blocks: Iterator[Floats], source: Source) -> tuple[Iterator[Floats], Origin]:
     origin = Origin.recorded(read_record(source.path))
     if origin.encoder not in (None, ROBERTA):
         return blocks, origin
-    shipped = _shipped()
+    shipped = shipped_basis()
     return (shipped.check(block, str(source)) for block in blocks), replace(origin, encoder=ROBERTA)
 
 
@@ -76,7 +73,7 @@ def _corpus(
     """A file of embeddings can outgrow memory, so it is never held whole."""
     options = options | {"outcomes": None, "outcome": None}
     files, marks = pick(Files(), options), pick(Marks(), options)
-    if not (isinstance(data, Study | Table) or marks.text_column):
+    if not (isinstance(data, Study | Table) or marks.text_column or marks.only):
         blocks = read_blocks(
             *locate(data, marks.id_column, sheet=files.sheet, encoding=files.encoding)
         )
@@ -121,7 +118,7 @@ def fit(
         raise InputError(f"{method} is fitted for one size.", Remedy("For 64 features", "k", 64))
     if not kind.fit and k is not None:
         raise InputError(f"{method} is fitted for every k at once.", Remedy("To fit it", "k", ...))
-    k = None if k is None else parse_count(k, "k")
+    k = None if k is None else parse_count(k, "The number of dimensions")
     pairs = [(each, None) if isinstance(each, Study) else each for each in study]
     own = options.get("outcomes") is not None or (options.get("outcome") and not pairs)
     if own or (method == "guided" and isinstance(data, Study) and data.outcomes):
@@ -141,12 +138,13 @@ def fit(
     if not moments.covariance.any():
         raise source.error("everybody in it has the same embedding.")
     corpora = [Corpus(name=source.name, people=moments.count)]
-    directions = []
+    directions, guiding = [], []
     for earlier in studies:
         parts, made = _blocks(earlier, options)
         if not (made.encoder and origin.encoder and made.encoder.same_as(origin.encoder)):
             raise earlier.source.error(f"it was embedded by {made.encoder}, not {origin.encoder}.")
-        directions += study_directions(np.concatenate(list(parts)), earlier.outcomes)
+        directions += study_directions(vectors := np.concatenate(list(parts)), earlier.outcomes)
+        guiding.append(vectors[np.isfinite([o.values for o in earlier.outcomes]).any(0)])
         names, people = [outcome.name for outcome in earlier.outcomes], int(earlier.usable.sum())
         corpora.append(Corpus(name=earlier.source.name, people=people, outcomes=names))
     basis: Transform
@@ -161,7 +159,7 @@ def fit(
     if studies and basis.k < SIZES[0]:
         raise source.error(f"the guided method needs more than {SIZES[0]} different people.")
     fitted = Fitted(domain, method, basis, moments.count, corpora)
-    return _write(folder, fitted, origin, _OWN_TERMS, options)
+    return _write(folder, fitted, origin, _OWN_TERMS, options, guiding)
 
 
 def _check_rank(people: int, k: int | None, source: Source) -> None:
@@ -184,18 +182,27 @@ def import_pickle(data: str | Path, *, domain: str, output: str | Path, **option
     """
     domain, path = _check_target(domain, Path(output)), Path(data)
     reduction, people = read_pickle(path)
-    _shipped().check(reduction.mean[None], f"The embeddings behind {path}")
+    shipped_basis().check(reduction.mean[None], f"The embeddings behind {path}")
     corpus = Corpus(name=path.name, people=people, note="A DLATK pickle.")
     terms = "This model was imported from a DLATK pickle, and its maker's terms apply."
     fitted = Fitted(domain, "pca", reduction, people, [corpus])
     return _write(Path(output), fitted, Origin(ROBERTA), terms, options)
 
 
-def _write(folder: Path, fitted: Fitted, made: Origin, terms: str, options: dict[str, Any]) -> Path:
+def _write(
+    folder: Path,
+    fitted: Fitted,
+    made: Origin,
+    terms: str,
+    options: dict[str, Any],
+    guiding: Sequence[Floats] = (),
+) -> Path:
     assert made.encoder
-    fingerprint = _shipped().fingerprint if made.encoder == ROBERTA else None
+    fingerprint = shipped_basis().fingerprint if made.encoder == ROBERTA else None
+    axes = sketch_axes(made.encoder, len(fitted.basis.mean))
+    sketches = Sketches.of(guiding, axes) if guiding else None
     release = next_release(folder)
-    write_release(release, [fitted], made.encoder, made.arithmetic, fingerprint, terms)
+    write_release(release, [fitted], made.encoder, made.arithmetic, fingerprint, terms, sketches)
     pick(Feedback(), options).say(
         f"Wrote {release}. To use it, give {folder} as the models, {fitted.domain} as the domain, "
         f"{fitted.method} as the method, and a k such as {fitted.sizes[-1]}."

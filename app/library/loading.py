@@ -20,8 +20,8 @@ def load(
     """The reduction for a domain and a number of labelled people (or a k), or at a permanent link.
 
     The result has `.k`, `.mean`, `.transform(X)` and, unless the method is nmf or autoencoder,
-    `.matrix`. `sha256` pins a link to the checksum of its .npz. The other parameters are those of
-    `fewdims.reduce`.
+    `.matrix`. `sha256` pins a link to the checksum of that file or of its .npz.
+    The other parameters are those of `fewdims.reduce`.
     """
     if str(domain).startswith(("http://", "https://")):
         if (samples, k, method, models, release) != (None, None, "pca", None, None):

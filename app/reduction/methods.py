@@ -26,6 +26,7 @@ class Method:
 METHODS = {
     "pca": Method("principal component analysis", cut=Reduction.first),
     "guided": Method("guided principal component analysis", cut=rotated),
+    "named": Method("directions of named constructs"),
     "fa": Method("factor analysis", fit=fit_factors),
     "nmf": Method("non-negative matrix factorisation", Factorisation, fit=fit_nmf, keep=_SAMPLE),
     "autoencoder": Method("an autoencoder", Autoencoder, fit=fit_autoencoder, keep=_SAMPLE),
@@ -33,6 +34,8 @@ METHODS = {
 
 
 def find_method(name: str) -> Method:
-    if name not in METHODS:
-        raise InputError(f"There is no method '{name}'.", candidates=METHODS)
+    """One that a user can fit."""
+    fitted = [name for name, method in METHODS.items() if method.cut or method.fit]
+    if name not in fitted:
+        raise InputError(f"There is no method '{name}' to fit.", candidates=fitted)
     return METHODS[name]

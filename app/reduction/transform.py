@@ -44,7 +44,7 @@ class Transform(ABC):
         A row that is all NaN is a person with no text, and stays so. `check=False` skips the test
         that the embeddings come from the right encoder and layer. Errors call the input `name`.
         """
-        embeddings = _in_encoder_order(X, name)
+        embeddings = in_encoder_order(X, name)
         if embeddings.ndim == 1:
             return self.transform(embeddings[None], check=check, name=name)[0]  # type: ignore[no-any-return]
         usable = ~np.isnan(self.check(embeddings, name, check)[:, 0])
@@ -68,7 +68,7 @@ class Transform(ABC):
         return embeddings
 
 
-def _in_encoder_order(X: Any, name: str) -> Floats:
+def in_encoder_order(X: Any, name: str) -> Floats:
     """A data frame's numbered columns are matched by name."""
     if hasattr(X, "columns"):
         labels = {str(column): column for column in X.columns}

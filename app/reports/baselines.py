@@ -8,7 +8,7 @@ from ..choices import BASELINES
 from ..evaluation.baselines.comparison import REDUCED, BaselineScore
 from ..evaluation.metrics import TITLES
 from ..evaluation.summaries import FULL
-from .plots import Series, line_plot
+from .plots import Plot, Series, line_plot
 from .rendering import render
 
 METHODS = {REDUCED: "frozen, reduced", FULL: "frozen, no reduction"} | BASELINES
@@ -19,7 +19,7 @@ _STYLES = {REDUCED: "main", FULL: "plain"} | {
 
 def baselines_plot(
     title: str, baseline_scores: Sequence[BaselineScore], measure: str = "score"
-) -> Markup:
+) -> Plot:
     """For one outcome. `measure` is `score` or `error`."""
     series = [
         Series(label, points, _STYLES[method])

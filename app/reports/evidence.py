@@ -1,13 +1,13 @@
 """The whole study, for the evidence page and the docs."""
 
 from collections.abc import Iterable, Sequence
-
-from markupsafe import Markup
+from typing import Any
 
 from ..evaluation.summaries import FULL, median_k
 from ..registry.evidence import SuiteTask
 from ..rule import ROWS, TABLE
-from .plots import Series, line_plot
+from .learners import learner_tables
+from .plots import Plot, Series, line_plot
 from .rendering import decimal
 from .suite import SuiteResults, mean_score, measured
 
@@ -18,26 +18,10 @@ _PROTOCOL = (
     "size and a fixed test set; the first k that reaches the lower 95% bound of the best; the "
     "median over a domain’s tasks on a log scale. 768 means no reduction."
 )
-_FAIR = "The gains shown to users rest on these."
-_SIDES = (
-    "The last columns give other methods two or four times the people. A task too small for that "
-    "leaves both sides, and guided’s score is then in brackets."
-)
 _GAINS = (
     "Guided against PCA, without the blog tasks, and in brackets how many people PCA needs to "
     "match it. Between measured sizes, r is taken as linear in the logarithm of the size."
 )
-
-
-def _against_more(tasks: Sequence[SuiteTask], samples: int) -> dict[str, str]:
-    cells = {title: decimal(mean_score(tasks, samples, name), 3) for name, title in _TITLES.items()}
-    for name, times in (("pca", 2), (FULL, 2), ("pca", 4)):
-        shared = measured(tasks, samples * times)
-        cell = decimal(mean_score(shared, samples * times, name), 3)
-        if len(shared) < len(tasks):
-            cell += f" ({decimal(mean_score(shared, samples, 'guided'), 3)})"
-        cells[f"{_TITLES[name]}, {times}×"] = cell
-    return cells
 
 
 def dimensions(findings: SuiteResults) -> dict[str, dict[int, int | None]]:
@@ -59,7 +43,7 @@ def suite_by_size(tasks: Sequence[SuiteTask]) -> dict[int, dict[str, float]]:
     }
 
 
-def plots(findings: SuiteResults) -> list[Markup]:
+def plots(findings: SuiteResults) -> list[Plot]:
     styles = {"guided": "main", "pca": "second", FULL: "plain"}
     return [
         line_plot(
@@ -91,14 +75,6 @@ def tables(findings: SuiteResults) -> list[tuple[str, str, str, dict[str, dict[s
         for index, row in enumerate(ROWS)
     }
     found = [("The fewest dimensions that suffice", _PROTOCOL, "People", sizes)]
-    everything, blog = findings.tasks(), [task for task in findings.tasks() if task.apart]
-    for title, note, tasks in [
-        ("The suite’s score", f"All {len(everything)} tasks.", everything),
-        ("Without the blog tasks", _FAIR, findings.tasks(apart=False)),
-        ("The blog tasks alone", "Other bloggers guided the matrix that scores these.", blog),
-    ]:
-        rows = {f"{n:,}": _against_more(tasks, n) for n in (50, 100, 200)}
-        found.append((title, f"{note} {_SIDES}", "People", rows))
     gains = {
         f"{n:,}": {domain.replace("-", " "): findings.gain(domain, n).cell for domain in TABLE}
         for n in (50, 100, 200, 500, 1000)
@@ -162,6 +138,6 @@ def claims(findings: SuiteResults) -> list[tuple[str, str]]:
     ]
 
 
-def page_values(findings: SuiteResults) -> dict[str, object]:
-    parts = {part.__name__: part(findings) for part in (claims, plots, tables)}
-    return {"evidence": findings.evidence, **parts}
+def page_values(findings: SuiteResults, learners: SuiteResults | None) -> dict[str, Any]:
+    parts = {"claims": claims(findings), "plots": plots(findings), "evidence": findings.evidence}
+    return parts | {"tables": (learner_tables(learners) if learners else []) + tables(findings)}

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from markupsafe import Markup
-
 from ..embedding.encoder import WIDTH
+from ..errors import InputError
 from ..evaluation.summaries import FULL, over_domains
+from ..registry.catalogue import Catalogue
 from ..registry.evidence import Evidence, SuiteTask
 from ..rule import ROWS, SIZES, recommend
-from .plots import Series, line_plot
+from .plots import Plot, Series, line_plot
 from .rendering import decimal
 
 WORTHWHILE = 0.01  # a smaller difference in r is within the noise of 20 draws
@@ -22,7 +22,7 @@ def mean_score(tasks: Iterable[SuiteTask], samples: int, features: str) -> float
 
     def score(task: SuiteTask) -> float:
         scores = task.scores[samples]
-        sized = f"{features}-{recommend(task.domain, samples).k}"
+        sized = f"{features}-{recommend(task.domain, max(samples, 1)).k}"
         return scores[sized if sized in scores else features]
 
     return over_domains((task.domain, score(task)) for task in tasks)
@@ -35,11 +35,14 @@ def measured(tasks: Iterable[SuiteTask], size: int) -> list[SuiteTask]:
 
 @dataclass(frozen=True)
 class Gain:
-    """`people` is how many the paper's matrix needs to match `guided` with `samples`."""
+    """`people` is how many PCA needs to match `guided` with `samples`."""
 
     samples: int
     pca: float
     guided: float
+    outcomes: int
+    least: float
+    most: float
     people: int
     beyond: bool  # even the largest size measured does not match it
 
@@ -54,16 +57,10 @@ class Gain:
 
     @property
     def sentence(self) -> str:
-        scores = f"r = {decimal(self.guided)} against {decimal(self.pca)}"
-        if not self.real:
-            return f"At {self.samples:,} people we measured no gain from it ({scores})."
-        start = f"At {self.samples:,} people it scored {scores}."
-        if self.people <= self.samples:
-            return f"{start} Our corpora are too small to say how many people that saves."
-        about = "over" if self.beyond else "about"
         return (
-            f"{start} The paper’s matrix needs {about} {self.people:,} people to match that, so "
-            f"it saves {about} {self.people - self.samples:,} people."
+            f"With {self.samples:,} people, its mean r on {self.outcomes} public outcomes was "
+            f"{decimal(self.guided)}, against {decimal(self.pca)} for PCA. On single outcomes the "
+            f"gain ran from {decimal(self.least)} to {decimal(self.most)}."
         )
 
 
@@ -71,7 +68,7 @@ class Gain:
 class Curve:
     samples: int
     tasks: int
-    plot: Markup
+    plot: Plot
     better_k: int | None
     sentence: str
 
@@ -90,12 +87,12 @@ class SuiteResults:
         return max((size for size in sizes if size <= samples), default=sizes[0])
 
     def curve(self, domain: str, samples: int, k: int, method: str = "pca") -> Curve:
-        tasks = self.tasks(domain, apart=method == "pca")
+        tasks = self.tasks(domain, apart=False)
         size = self.nearest(tasks, samples)
         tasks = measured(tasks, size)
         scores = {width: mean_score(tasks, size, f"{method}-{width}") for width in SIZES}
         lines = [
-            Series("the paper’s method" if method == "pca" else method, scores),
+            Series("PCA" if method == "pca" else method, scores),
             Series("no reduction", dict.fromkeys(SIZES, mean_score(tasks, size, FULL)), "plain"),
         ]
         title = f"{domain.replace('-', ' ').capitalize()}, {size:,} labelled people"
@@ -115,6 +112,10 @@ class SuiteResults:
         tasks = self.tasks(domain, apart=False)
         size = self.nearest(tasks, samples)
         pca, guided = (mean_score(measured(tasks, size), size, name) for name in ("pca", "guided"))
+        gains = [
+            mean_score([t], size, "guided") - mean_score([t], size, "pca")
+            for t in measured(tasks, size)
+        ]
         larger = sorted({n for task in tasks for n in task.scores if n >= size})
         for before, after in pairwise(larger):
             shared = measured(tasks, after)
@@ -123,5 +124,26 @@ class SuiteResults:
             if high >= target:  # between two measured sizes, r is taken as linear in log n
                 share = (target - low) / (high - low) if low < target else 0
                 people = before * math.pow(after / before, share)
-                return Gain(size, pca, guided, int(round(people, -1)), False)
-        return Gain(size, pca, guided, larger[-1], True)
+                return Gain(
+                    size,
+                    pca,
+                    guided,
+                    len(gains),
+                    min(gains),
+                    max(gains),
+                    int(round(people, -1)),
+                    False,
+                )
+        return Gain(size, pca, guided, len(gains), min(gains), max(gains), larger[-1], True)
+
+
+def suite_results(catalogue: Catalogue) -> tuple[SuiteResults | None, SuiteResults | None]:
+    """Those of the paper's study, and those of the adaptive learner and the named constructs."""
+    found = {}
+    for name, release in reversed(catalogue.releases.items()):
+        try:
+            if release.evidence:
+                found[bool(release.manifest.extends)] = SuiteResults(release.evidence)
+        except ValueError as error:
+            raise InputError(f"The evidence.json of release {name} is damaged.") from error
+    return found.get(False), found.get(True)

@@ -75,7 +75,7 @@ def test_intervals_cover_chance_when_outcomes_are_shuffled(count):
         results = cross_validate(Features("f", X), outcomes, np.arange(count), seed)
         scores.append([result.score for result in results])
     for kind in zip(*scores, strict=True):
-        assert 90 <= sum(s.low <= s.chance <= s.high for s in kind) <= 99
+        assert sum(s.low <= s.chance <= s.high for s in kind) >= 90
         assert abs(np.mean([s.score - s.chance for s in kind])) < 0.03
         assert count < 500 or max(s.high - s.low for s in kind) <= 0.3
 

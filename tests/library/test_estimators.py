@@ -27,7 +27,9 @@ def test_reducer_in_a_pipeline(people):
 
 
 # scikit-learn's other checks feed a few columns of noise, which these must refuse.
-@pytest.mark.parametrize("estimator", [fewdims.Embedder(), fewdims.Reducer("personality")])
+@pytest.mark.parametrize(
+    "estimator", [fewdims.Embedder(), fewdims.Reducer("personality"), fewdims.Predictor()]
+)
 @pytest.mark.parametrize(
     "check",
     [

@@ -27,19 +27,19 @@ def test_evaluate(tmp_path, cli, save, people):
     assert "155 people have both" in printed
     results = pl.read_csv(tmp_path / "r/results.csv")
     assert results.columns == ["outcome", "features", "metric", "score", "low", "high"]
-    assert results["metric"].to_list() == ["r", "r_dis"] * 2 + ["auc"] * 2 + ["f1"] * 2
+    assert results["metric"].to_list() == ["r", "r_dis"] * 3 + ["auc"] * 3 + ["f1"] * 3
     assert results.row(0)[:2] == ("'=<b>mood</b>", "pca-16")
     assert results["score"][1] == pytest.approx(results["score"][0] / 0.9, abs=1e-5)
     assert results["score"][0] > 0.99
     predictions = pl.read_csv(tmp_path / "r/predictions.csv", infer_schema=False)
-    assert len(predictions) == 2 * (154 + 155 + 155)
-    assert "=1+1" not in predictions["observed"]
+    assert len(predictions) == 3 * (154 + 155 + 155)
+    assert "=1+1" not in predictions["observed_class"]
     curves = pl.read_csv(tmp_path / "r/curves.csv").filter(outcome="site")
     assert set(curves.filter(design="protocol")["samples"]) == {50, 100}
     assert curves.filter(design="folds", features="full")["samples"].to_list() == [34, 69, 139]
     assert curves.filter(design="folds")["score"][-1] == results["score"][-1]
     report = (tmp_path / "r/report.html").read_text()
-    assert report.count("<figure>") == 6
+    assert report.count("<figure>") == 8
     assert not any(markup in report for markup in ("<b>", "<i>", "src=", "<link"))
 
 
@@ -84,3 +84,11 @@ def test_a_frame_of_messages_gives_the_commands_results(tmp_path, cli, kind):
     assert "&lt;h1&gt;" in report._repr_html_()
     with pytest.raises(fewdims.InputError, match="both text and outcome"):
         fewdims.evaluate(source, outcome="text", text_column="text", domain="demographics")
+
+
+@pytest.mark.parametrize(("draws", "largest"), [(None, 500), (10, 1000)])
+def test_the_largest_curves_are_drawn_when_asked_for(
+    people, survey, signal, evaluate, draws, largest
+):
+    report = evaluate(survey(X := people(1340), y=signal(X)), outcome="y", draws=draws)
+    assert report.curves.filter(design="protocol")["samples"].max() == largest

@@ -14,7 +14,7 @@ from ...progress import Progress, Say, duration
 from ...reduction.transform import Floats
 from ...registry.catalogue import SelectedModel
 from ...tables.outcomes import Outcome
-from ..learner import Features, cohorts, predict
+from ..learner import Features, Rows, cohorts, predict
 from ..metrics import decisions, score
 from ..protocol import bootstrap
 from ..summaries import FULL
@@ -83,10 +83,12 @@ class _Frozen:
             yield predict(features, [trial.outcome], trial.train, trial.test)[0]
 
 
-def _trials(outcomes: Sequence[Outcome], draws: int, at_fifty: int, seed: int) -> Iterator[Trial]:
+def _trials(
+    outcomes: Sequence[Outcome], draws: int, at_fifty: int, seed: int, groups: Rows | None
+) -> Iterator[Trial]:
     """The first few of the `draws` splits that the reduction's own curves have."""
     for cohort, group in cohorts(outcomes):
-        splits = bootstrap(cohort, draws, seed)
+        splits = bootstrap(cohort, draws, seed, groups)
         largest = max((size for size in splits if size <= _SIZES[-1]), default=0)
         kept = [
             split
@@ -105,20 +107,12 @@ class BaselineComparison:
     def __init__(
         self,
         people: People,
-        outcomes: Sequence[Outcome],
         comparison: Comparing,
-        draws: int,
         seed: int,
         cache: bool | str | Path,
         progress: Progress,
     ) -> None:
-        self._trials = list(_trials(outcomes, draws, comparison.compare_draws or 4, seed))
-        if not self._trials:
-            raise InputError(
-                "A comparison needs 70 people with an outcome: 50 to train, 20 to test."
-            )
-        compared = {trial.outcome.name for trial in self._trials}
-        self._left_out = [repr(o.name) for o in outcomes if o.name not in compared]
+        self._at_fifty, self._seed = comparison.compare_draws or 4, seed
         self.record: dict[str, str | None] = {}  # each baseline's encoder or vectors
         self._baselines: dict[str, Baseline] = {}
         self._estimates: dict[str, Callable[[Sequence[Trial]], float]] = {}
@@ -138,6 +132,15 @@ class BaselineComparison:
                 )
                 self._baselines[name], self._estimates[name] = baseline, baseline.seconds
                 self.record[name] = Path(baseline.encoder.name).name
+
+    def plan(self, outcomes: Sequence[Outcome], draws: int, groups: Rows | None = None) -> None:
+        self._trials = list(_trials(outcomes, draws, self._at_fifty, self._seed, groups))
+        if not self._trials:
+            raise InputError(
+                "A comparison needs 70 people with an outcome: 50 to train, 20 to test."
+            )
+        compared = {trial.outcome.name for trial in self._trials}
+        self._left_out = [repr(o.name) for o in outcomes if o.name not in compared]
 
     def announce(self, say: Say) -> None:
         if self._left_out:

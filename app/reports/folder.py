@@ -1,0 +1,52 @@
+"""Writing a report's folder: all of its files or none, and never over somebody's own."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, Remedy
+from ..files import check_output_file, check_output_folder, write_together
+from ..tables.output import read_record
+
+_RECORD = "results.csv.json"
+_ALWAYS = ("results.csv", "predictions.csv", "curves.csv", "report.html", _RECORD)
+_USUAL = (*_ALWAYS, "differences.csv", "table.docx", "predictor.npz")
+
+
+def _ours(folder: Path) -> set[str]:
+    """The files that the last run wrote there."""
+    record = read_record(folder / "results.csv")
+    if "models" not in record or "seed" not in record:
+        return set()
+    listed = [*record.get("files", []), *["comparison.csv"] * bool(record.get("comparison"))]
+    inside = (
+        name for name in map(str, listed) if (folder / name).resolve().parent == folder.resolve()
+    )
+    return {*_ALWAYS, *inside}
+
+
+def check_folder(folder: Path, inputs: Sequence[Path], names: Iterable[str] = _USUAL) -> None:
+    check_output_folder(folder)
+    ours = _ours(folder)
+    for name in (name for name in names if (folder / name).exists()):
+        check_output_file(folder / name, *inputs)
+        if name not in ours:
+            raise InputError(
+                f"{folder / name} was not written by fewdims, and would be replaced. Move it.",
+                Remedy("To use another folder", "output"),
+            )
+
+
+def write_folder(
+    folder: Path, files: Mapping[str, bytes], record: Mapping[str, Any], inputs: Sequence[Path]
+) -> None:
+    described = json.dumps({**record, "files": list(files)}, indent=2).encode() + b"\n"
+    check_folder(folder, inputs, files := {**files, _RECORD: described})
+    stale = _ours(folder) - set(files)
+    write_together({folder / name: content for name, content in files.items()})
+    for name in stale:  # it would pass for this run's
+        if not any(
+            source.exists() and source.resolve() == (folder / name).resolve() for source in inputs
+        ):
+            (folder / name).unlink(missing_ok=True)
