@@ -29,7 +29,9 @@ class Dataset:
     fits: list[str] = field(default_factory=list)
     guides: dict[str, list[str]] = field(default_factory=dict)
     tasks: dict[str, list[str]] = field(default_factory=dict)
+    constructs: dict[str, str] = field(default_factory=dict)
     same_as: str | None = None
+    most: int | None = None  # people to take, if it has no outcomes
 
     @cached_property
     def study(self) -> Study:
@@ -37,7 +39,7 @@ class Dataset:
 
     @property
     def texts(self) -> list[list[str]]:
-        return self.study.texts or []
+        return (self.study.texts or [])[: None if self.guides or self.tasks else self.most]
 
     @cached_property
     def vectors(self) -> Floats:
@@ -67,14 +69,17 @@ def _moments(datasets: list[Dataset], keep: int = 0) -> Moments:
 
 
 class Corpora:
-    def __init__(self, description: Path, data: Path, embedding: TextEmbedder) -> None:
+    def __init__(
+        self, description: Path, data: Path, embedding: TextEmbedder, most: int | None = None
+    ) -> None:
         described = tomllib.loads(description.read_text("utf-8"))
         self.terms: str = described["terms"]
         self.statements: dict[str, Any] = described["statements"]
+        self.named: dict[str, Any] = described.get("named", {})
         self.embedding, self.folder = embedding, description.parent
         self.moments = cache(lambda domain, keep=0: _moments(self.fitting(domain), keep))
         self.all = [
-            Dataset(name, data / name, embedding, **values)
+            Dataset(name, data / name, embedding, most=most, **values)
             for name, values in described["corpora"].items()
         ]
 

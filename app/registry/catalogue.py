@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -24,11 +24,29 @@ def release_order(name: str) -> list[int | str]:
 class SelectedModel:
     model: Model
     k: int
-    recommendation: Recommendation | None  # None if the user gave k
+    recommendation: Recommendation | None  # None if the user gave k, or the rows are constructs
+    samples: int | None = None
 
     @property
     def reason(self) -> str:
+        if self.constructs:
+            return (
+                "It has one row for each construct, whatever the sample size: "
+                f"{', '.join(self.constructs)}."
+            )
         return self.recommendation.reason if self.recommendation else "That is the k you asked for."
+
+    @property
+    def constructs(self) -> list[str]:
+        return [construct.name for construct in self.model.entry.constructs]
+
+    @property
+    def columns(self) -> list[str]:
+        return self.constructs or [f"f{number}" for number in range(self.k)]
+
+    @property
+    def features(self) -> str:
+        return f"{self.model.entry.method}-{self.k}"
 
     def reduction(self) -> Transform:
         return self.model.reduction(self.k)
@@ -52,7 +70,7 @@ class SelectedModel:
             "release": self.model.release.name,
             "domain": entry.domain,
             "method": entry.method,
-            "samples": rule and rule.samples,
+            "samples": self.samples,
             "recommended_k": rule and rule.recommended_k,
             "k": self.k,
             "reason": self.reason,
@@ -86,8 +104,14 @@ class Catalogue:
     def in_domain(self, domain: str, release: str | None = None) -> list[Model]:
         models = self.models
         if release is not None:
-            models = [model for model in models if model.release.name == release]
-            _require(models, "release", release, self.releases)
+            _require(
+                [name for name in self.releases if name == release],
+                "release",
+                release,
+                self.releases,
+            )
+            within = (release, self.releases[release].manifest.extends)
+            models = [model for model in models if model.release.name in within]
         name = domain_name(str(domain))
         in_domain = [model for model in models if model.entry.domain == name]
         _require(in_domain, "domain", domain, (model.entry.domain for model in models))
@@ -116,6 +140,9 @@ class Catalogue:
                 "Give the sample size or the dimensions, not both.",
                 Remedy("To follow the paper", "k", ...),
             )
+        samples = None if samples is None else parse_count(samples)
+        if model.entry.constructs and k is None:
+            return SelectedModel(model, model.entry.sizes[0], None, samples)
         if k is None:
             if samples is None:
                 raise InputError(
@@ -129,9 +156,9 @@ class Catalogue:
                     Remedy("To choose the dimensions yourself", "k"),
                     candidates=map(str, model.entry.sizes),
                 )
-            rule = recommend(model.entry.domain, parse_count(samples), model.entry.sizes)
-            return SelectedModel(model, rule.k, rule)
-        size = parse_count(k, "k")
+            rule = recommend(model.entry.domain, samples, model.entry.sizes)
+            return SelectedModel(model, rule.k, rule, samples)
+        size = parse_count(k, "The number of dimensions")
         if self._served:
             on_offer = [size] if size in model.entry.sizes else []
             _require(on_offer, "k", size, map(str, model.entry.sizes))
@@ -149,7 +176,7 @@ class ModelRequest:
     k : int, optional
         A number of dimensions, in place of the paper's rule.
     method : str, optional
-        "pca" (the paper's, and the default), "guided", or one that you fitted.
+        "pca" (the paper's, and the default), "guided", "named", or one that you fitted.
     release : str, optional
         A release of the models, such as "v1". The newest by default.
     models : path or str, optional
@@ -166,6 +193,11 @@ class ModelRequest:
     @property
     def counts_people(self) -> bool:
         return self.samples is None and self.k is None
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """As the library's functions take it."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
     def catalogue(self) -> Catalogue:

@@ -138,5 +138,5 @@ FORMATS = {
 
 def format_name(text: str) -> str:
     if (name := text.strip().lower()) not in FORMATS:
-        raise InputError(f"There is no format {text!r}. Choose from {', '.join(FORMATS)}.")
+        raise InputError(f"There is no format {text!r}.", candidates=FORMATS)
     return name

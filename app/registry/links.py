@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..files import cache_folder, write_bytes
 from ..reduction.transform import Reduction
 from .formats import FORMATS
-from .manifest import FINGERPRINT, MANIFEST, Manifest
+from .manifest import FINGERPRINT, MANIFEST, Checksum, Manifest
 from .release import parse_fingerprint, parse_manifest
 
 _LINK = re.compile(
@@ -21,7 +21,7 @@ _LINK = re.compile(
 
 
 def load_link(url: str, sha256: str | None = None) -> Reduction:
-    """The link may be to any format. `sha256` is the .npz's checksum, as a paper prints it."""
+    """The link may be to any format. `sha256` is the checksum of that file, or of the .npz."""
     link = _LINK.fullmatch(url.strip())
     if not link:
         raise InputError(f"{url} is not a permanent link, like …/models/v1/personality/pca-64.npz.")
@@ -31,15 +31,24 @@ def load_link(url: str, sha256: str | None = None) -> Reduction:
     if entry is None:
         raise InputError(f"Release {manifest.release} has no {link['domain']}/{link['file']}.")
     name = FORMATS["npz"].file(entry.method, int(link["k"]))
-    expected = sha256 or entry.downloads[name].sha256
-    content = _fetch(f"{link['release']}/{entry.domain}/{name}", expected)
+    linked = (sha256 or "").lower() == entry.downloads[link["file"]].sha256
+    expected = sha256 if sha256 and not linked else entry.downloads[name].sha256
+    content = fetch(f"{link['release']}/{entry.domain}/{name}", expected)
     fingerprint = None
     if manifest.fingerprint:
-        path = _fetch(f"{link['release']}/{FINGERPRINT}", manifest.fingerprint.sha256)
+        path = fetch(f"{link['release']}/{FINGERPRINT}", manifest.fingerprint.sha256)
         fingerprint = parse_fingerprint(path.read_bytes())
     with np.load(content, allow_pickle=False) as arrays:
         unknown = np.full(int(link["k"]), np.nan)
-        return Reduction(**arrays, variance=unknown, fingerprint=fingerprint)
+        reduction = Reduction(**arrays, variance=unknown, fingerprint=fingerprint)
+    kind = link["file"].rpartition(".")[2]
+    if (
+        linked
+        and kind in ("npy", "csv")
+        and Checksum.of(FORMATS[kind].write(reduction)).sha256 != str(sha256).lower()
+    ):
+        raise InputError(f"The matrix at {url} does not match its checksum.")
+    return reduction
 
 
 def _manifest(url: str) -> Manifest:
@@ -47,7 +56,7 @@ def _manifest(url: str) -> Manifest:
     kept = cache_folder() / "links" / f"{hashlib.sha256(url.encode()).hexdigest()}.json"
     try:
         with TemporaryDirectory() as folder:
-            content = _fetch(url, None, Path(folder)).read_bytes()
+            content = fetch(url, None, Path(folder)).read_bytes()
     except InputError:
         if not kept.exists():
             raise
@@ -57,7 +66,7 @@ def _manifest(url: str) -> Manifest:
     return manifest
 
 
-def _fetch(url: str, sha256: str | None, folder: Path | None = None) -> Path:
+def fetch(url: str, sha256: str | None, folder: Path | None = None) -> Path:
     import pooch  # it takes a tenth of a second
 
     pooch.get_logger().setLevel("WARNING")

@@ -10,6 +10,7 @@ from ..embedding.encoder import Encoder
 MANIFEST = "manifest.json"
 FINGERPRINT = "fingerprint.npy"
 CHECKSUMS = "SHA256SUMS"
+SKETCHES = "guiding-people.npz"  # beside a release, and never published
 EVIDENCE = "evidence.json"
 # Names end up in paths, URLs, headers and shell commands.
 NAME = r"^[a-z0-9][a-z0-9-]{0,62}$"
@@ -39,16 +40,34 @@ class Corpus(BaseModel, frozen=True):
     outcomes: list[str] = []
 
 
+class Validity(BaseModel, frozen=True):
+    """Pearson r with an outcome in a corpus that had no part in the construct."""
+
+    corpus: str
+    outcome: str
+    people: int
+    r: float
+    low: float
+    high: float
+
+
+class Construct(BaseModel, frozen=True):
+    name: str
+    validity: list[Validity]
+    correlations: dict[str, float]  # with the other rows, in the first of those corpora
+
+
 class Entry(BaseModel, frozen=True):
     """One fitted model. `downloads` is empty if it is not one matrix."""
 
     domain: Name
-    method: Literal["pca", "guided", "fa", "nmf", "autoencoder"]
+    method: Literal["pca", "guided", "named", "fa", "nmf", "autoencoder"]
     people: int
     corpora: list[Corpus]
     sizes: list[PositiveInt] = Field(min_length=1)
     basis: Checksum
     downloads: dict[FileName, Checksum]
+    constructs: list[Construct] = []  # one for each row of a named matrix
 
     @property
     def basis_file(self) -> str:
@@ -58,6 +77,7 @@ class Entry(BaseModel, frozen=True):
 class Manifest(BaseModel, frozen=True):
     format: Literal[1] = 1
     release: Name
+    extends: Name | None = None  # an earlier release, whose other methods belong to this one too
     encoder: Encoder
     arithmetic: str
     terms: str

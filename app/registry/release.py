@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from pydantic import ValidationError
@@ -12,10 +13,20 @@ from pydantic import ValidationError
 from ..embedding.fingerprint import Fingerprint
 from ..errors import InputError
 from ..reduction.methods import METHODS
+from ..reduction.sketches import Sketches
 from ..reduction.transform import Reduction, Transform
 from ..rule import TABLE
 from .formats import FORMATS
-from .manifest import CHECKSUMS, EVIDENCE, FINGERPRINT, MANIFEST, Checksum, Entry, Manifest
+from .manifest import (
+    CHECKSUMS,
+    EVIDENCE,
+    FINGERPRINT,
+    MANIFEST,
+    SKETCHES,
+    Checksum,
+    Entry,
+    Manifest,
+)
 from .stores import MemoryStore, Store
 
 
@@ -110,6 +121,21 @@ class Release:
         return self._read(EVIDENCE)
 
     @cached_property
+    def sketches(self) -> Sketches | None:
+        content = self._read(SKETCHES)
+        try:
+            return Sketches.from_bytes(content) if content else None
+        except (ValueError, TypeError, OSError, EOFError, BadZipFile) as error:
+            raise InputError(
+                f"{self._where(SKETCHES)} is damaged. Restore it from a copy."
+            ) from error
+
+    @property
+    def own(self) -> bool:
+        """Whether a user made it, with fit or import."""
+        return self.name.startswith("own")
+
+    @cached_property
     def files(self) -> dict[str, File]:
         """Every permanent file by its path within the release, with the manifest last."""
         files = {
@@ -126,7 +152,7 @@ class Release:
 
 class Model:
     def __init__(self, release: Release, entry: Entry) -> None:
-        self.release, self.entry = release, entry
+        self.release, self.entry, self.encoder = release, entry, release.manifest.encoder
 
     def __str__(self) -> str:
         return f"{self.release.name}/{self.entry.domain}/{self.entry.method}"

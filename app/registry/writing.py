@@ -11,10 +11,21 @@ from ..embedding.encoder import Encoder
 from ..embedding.fingerprint import Fingerprint
 from ..files import atomic, write_bytes
 from ..reduction.methods import METHODS
+from ..reduction.sketches import Sketches
 from ..reduction.transform import Transform
 from ..rule import SIZES
 from .formats import npy, npz
-from .manifest import CHECKSUMS, FINGERPRINT, MANIFEST, Checksum, Corpus, Entry, Manifest
+from .manifest import (
+    CHECKSUMS,
+    FINGERPRINT,
+    MANIFEST,
+    SKETCHES,
+    Checksum,
+    Construct,
+    Corpus,
+    Entry,
+    Manifest,
+)
 from .release import Release, downloads
 from .stores import FolderStore
 
@@ -26,6 +37,7 @@ class Fitted:
     basis: Transform
     people: int
     corpora: list[Corpus]
+    constructs: Sequence[Construct] = ()
 
     @property
     def sizes(self) -> list[int]:
@@ -45,6 +57,8 @@ def write_release(
     arithmetic: str,
     fingerprint: Fingerprint | None,
     terms: str,
+    sketches: Sketches | None = None,
+    extends: str | None = None,
 ) -> None:
     """Write `folder`, which must not exist, whole or not at all. Its name names the release."""
     files, entries = {}, []
@@ -65,6 +79,7 @@ def write_release(
         entries.append(entry)
     manifest = Manifest(
         release=folder.name,
+        extends=extends,
         encoder=encoder,
         arithmetic=arithmetic,
         terms=terms,
@@ -72,6 +87,8 @@ def write_release(
         models=entries,
     )
     files[MANIFEST] = manifest.model_dump_json(indent=1).encode() + b"\n"
+    files |= {SKETCHES: sketches.to_bytes()} if sketches else {}
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with atomic(folder) as draft:
         for path, content in files.items():
             write_bytes(draft / path, content)

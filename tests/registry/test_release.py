@@ -7,7 +7,10 @@ from fewdims.errors import InputError
 from fewdims.registry.catalogue import Catalogue, release_order
 
 # SHA256SUMS lists every download's checksum, so this pins them all. A released line never changes.
-PINNED = {"v1": "d45020c959dadf98bc248c6a0143b0228efa032e12f2fa441208fd3271aa7b92"}
+PINNED = {
+    "v1": "d45020c959dadf98bc248c6a0143b0228efa032e12f2fa441208fd3271aa7b92",
+    "v2": "5484c01c1f961f31ce2bebee3c00cf1a5e6f175c1baa40ca34e2de8bcdbd6bd9",
+}
 
 
 def test_every_permanent_file_keeps_its_bytes():
