@@ -39,7 +39,10 @@ def draw(results, path):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 832, "height": 600}, device_scale_factor=1.25)
-        page.set_content(f"<style>{style}</style><div class=pair>{''.join(plots)}</div>")
+        page.set_content(
+            f"<style>{style}</style><div "
+            f"class=pair>{''.join(plot.__html__() for plot in plots)}</div>"
+        )
         page.screenshot(path=path, full_page=True)
 
 

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from measuring import FEWDIMS, bloggers_outcomes, command, embedded, header, row, seconds
 from sklearn.linear_model import RidgeCV
 
@@ -70,9 +71,9 @@ def reports(data, folder):
         write_people(folder / "e.csv", *embedded(data, f"labelled/{name}", count), "embeddings", {})
         options = ["--outcomes", data / "labelled" / name / "outcomes.csv", "--domain", domain]
         elapsed, _ = command(
-            FEWDIMS, "evaluate", folder / "e.csv", *options, "-o", folder, "--quiet"
+            FEWDIMS, "evaluate", folder / "e.csv", *options, "-o", folder / name, "--quiet"
         )
-        outcomes = len((folder / "results.csv").read_text().splitlines()) // 2
+        outcomes = pl.read_csv(folder / name / "results.csv")["outcome"].n_unique()
         row(f"{count:,} people of {name}, {outcomes} outcomes", f"{elapsed:.1f} s")
 
 

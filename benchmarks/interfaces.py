@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -15,6 +16,7 @@ from measuring import FEWDIMS, command, corpus, embedded, header, row, seconds
 from playwright.sync_api import sync_playwright
 
 import fewdims
+from fewdims.library.keywords import listed
 from fewdims.tables.output import as_frame
 
 SITE = "http://127.0.0.1:8731"
@@ -23,11 +25,17 @@ DOMAIN = ["--domain", "demographics"]
 
 def prepare(data):
     """Small and large files, in the current folder. Nothing was tuned on them."""
-    ids, vectors = embedded(data, "fit/blog", 10_000)
-    scores = pl.read_csv(data / "fit/blog/outcomes.csv").select("user_id", "age", "gender")
-    for count in (100, 10_000):
-        as_frame(ids[:count], vectors[:count], "dim").write_csv(f"embeddings{count}.csv")
+    for name, count in (("labelled/blog", 100), ("fit/blog", 10_000)):
+        ids, vectors = embedded(data, name, count)
+        as_frame(ids, vectors, "dim").write_csv(f"embeddings{count}.csv")
+        scores = pl.read_csv(data / name / "outcomes.csv").select("user_id", "age", "gender")
         scores.write_csv(f"embeddings{count}-outcomes.csv")
+        # The same rows as a questionnaire, and as a diary of five days a person.
+        age = pl.col("age")
+        more = scores.with_columns(q1=age // 3, q2=20 - age // 4, half=pl.int_range(pl.len()) % 2)
+        survey = as_frame(ids, vectors, "dim").join(more.cast({"user_id": str}), "user_id")
+        survey.write_csv(f"survey{count}.csv")
+        survey.with_columns(user_id=pl.int_range(count) // 5).write_csv(f"diary{count}.csv")
     people = corpus(data, "labelled/persuasion")
     scores = pl.read_csv(data / "labelled/persuasion/outcomes.csv", infer_schema=False)
     for count in (80, 500):
@@ -39,7 +47,6 @@ def prepare(data):
         own = banking.filter(pl.col("label").rank("dense") <= classes).drop("split")
         own.group_by("label", maintain_order=True).tail(each).write_csv(f"examples{count}.csv")
         own.sample(count, seed=0).select("text").write_csv(f"answers{count}.csv")
-    return vectors, people.texts
 
 
 def cli(*arguments):
@@ -50,9 +57,9 @@ def get(path):
     return seconds(lambda: client.get(path, follow_redirects=True).raise_for_status())
 
 
-def post(count):
+def post(count, method="pca"):
     with Path(f"embeddings{count}.csv").open("rb") as file:
-        path = "/api/v1/reduce?domain=demographics&format=csv"
+        path = f"/api/v1/reduce?domain=demographics&format=csv&method={method}"
         return seconds(lambda: client.post(path, files={"file": file}).raise_for_status())
 
 
@@ -60,97 +67,125 @@ def result_page(samples):
     return seconds(lambda: page.goto(f"{SITE}/?domain=demographics&samples={samples}"))
 
 
-def analyze(stem, outcomes=False):
+def analyze(stem, marks=None, more=None, **files):
     """From sending the files to the page of results, with no time to check the columns."""
     page.goto(f"{SITE}/analyze")
-    page.set_input_files("[name=people]", f"{stem}.csv")
-    page.set_input_files("[name=outcomes]", [f"{stem}-outcomes.csv"] * outcomes)
+    for field, name in (files | {"people": f"{stem}.csv"}).items():
+        page.set_input_files(f"[name={field}]", name)
     time.sleep(3)  # as short a time as a person takes to choose a file
     start = time.perf_counter()
     page.click("button:text('Check the columns')")
-    page.select_option("[name=domain]", "demographics")
+    page.click("summary:text('More choices')")
+    for column, mark in (marks or {}).items():
+        page.get_by_label(column, exact=True).select_option(mark)
+    domain = {} if "predictor" in files else {"domain": "demographics"}
+    for field, value in (domain | (more or {})).items():
+        control = page.locator(f"[name={field}]")
+        control.check() if value is True else control.select_option(value)
     page.click("button[name=start]")
-    page.wait_for_function("() => document.getElementById('methods')", polling=20)
+    page.wait_for_function("() => document.title.includes('Your results')", polling=20)
     return time.perf_counter() - start
 
 
-def evaluate(stem, *more):
-    outcomes = ["--outcomes", f"{stem}-outcomes.csv"]
-    return cli("evaluate", f"{stem}.csv", *outcomes, *DOMAIN, "-o", "report", *more)
+def both(name, data, output, **options):
+    """The times of a command, and of the library's function with the same options."""
+
+    def filled(size):
+        given = options | {"data": data, "output": output}
+        return {key: v.format(size) if isinstance(v, str) else v for key, v in given.items()}
+
+    def as_command(size):
+        given = filled(size)
+        words = [name.removesuffix("_pickle"), given.pop("data")]
+        for key, value in given.items():
+            flag = f"--{'no-' * (value is False)}{key.replace('_', '-')}"
+            words += [flag] if isinstance(value, bool) else [flag, *listed(value)]
+        return cli(*words)
+
+    def as_function(size):
+        quiet = {} if name == "import_pickle" else {"quiet": True}
+        return seconds(partial(getattr(fewdims, name), **filled(size), **quiet))
+
+    return as_command, as_function
 
 
-def classify(count, *more):
-    files = [f"answers{count}.csv", "--examples", f"examples{count}.csv", "-o", "out.csv"]
-    return cli("classify", *files, "--no-cache", *more)
-
-
-def features(vectors, texts):
+def features():
     """For each feature, its two sizes and its time in the browser, HTTP, CLI and library."""
-
-    def load(samples):
-        return fewdims.load("demographics", samples)
-
-    def embed(count):
-        return fewdims.Embedder(cache=False).transform(texts[:count])
-
-    def timed(work):
-        return lambda size: seconds(partial(work, size))
-
+    reduce, evaluate = (
+        partial(both, name, output=output, domain="demographics")
+        for name, output in (("reduce", "out.csv"), ("evaluate", "report"))
+    )
+    numbers, texts = "embeddings{}.csv", "texts{}.csv"
+    scores, their_scores = "embeddings{}-outcomes.csv", "texts{}-outcomes.csv"
+    predictor = "report/predictor.npz"
+    examples = {"output": "out.csv", "examples": "examples{}.csv", "cache": False}
+    marks = {"q1": "item", "q2": "reversed", "half": "control", "gender": "by"}
+    analyses = {"scale": "s=q1,-q2", "like": "s=age", "control": "half", "by": "gender"}
     return {
-        ("Get a matrix: people", 50, 10_000): (
+        ("Get a matrix and a plan", 50, 10_000): (
             result_page,
             lambda n: get(f"/download?domain=demographics&samples={n}"),
             lambda n: cli("recommend", *DOMAIN, "--samples", n),
-            timed(load),
+            lambda n: seconds(partial(fewdims.load, "demographics", n)),
         ),
-        ("Embeddings to features: people", 100, 10_000): (
+        ("Embeddings to features", 100, 10_000): (
             lambda n: analyze(f"embeddings{n}"),
             post,
-            lambda n: cli("reduce", f"embeddings{n}.csv", *DOMAIN, "-o", "out.csv"),
-            timed(lambda n: load(n).transform(vectors[:n])),
+            *reduce(numbers),
         ),
-        ("Embeddings to a report: people", 100, 10_000): (
-            lambda n: analyze(f"embeddings{n}", True),
+        ("Embeddings to constructs", 100, 10_000): (
+            lambda n: analyze(f"embeddings{n}", more={"method": "named"}),
+            partial(post, method="named"),
+            *reduce(numbers, method="named"),
+        ),
+        ("Embeddings to a report", 100, 10_000): (
+            lambda n: analyze(f"embeddings{n}", outcomes=scores.format(n)),
             None,
-            lambda n: evaluate(f"embeddings{n}"),
+            *evaluate(numbers, outcomes=scores),
         ),
-        ("Texts to features: people", 80, 500): (
+        ("`predict`", 100, 10_000): (
+            lambda n: analyze(f"embeddings{n}", predictor=predictor),
+            None,
+            *both("predict", numbers, "out.csv", predictor=predictor),
+        ),
+        ("`--scale`, `--like`, `--control` and `--by`", 100, 10_000): (
+            lambda n: analyze(f"survey{n}", marks, {"scale_like": "age"}),
+            None,
+            *evaluate("survey{}.csv", **analyses),
+        ),
+        ("`--repeated`", 100, 10_000): (
+            lambda n: analyze(f"diary{n}", {"age": "score"}, {"repeated": True}),
+            None,
+            *evaluate("diary{}.csv", outcome="age", repeated=True),
+        ),
+        ("Texts to features", 80, 500): (
             lambda n: analyze(f"texts{n}"),
             None,
-            lambda n: cli("reduce", f"texts{n}.csv", *DOMAIN, "-o", "out.csv", "--no-cache"),
-            timed(lambda n: load(n).transform(embed(n))),
+            *reduce(texts, cache=False),
         ),
-        ("Texts to a report: people", 80, 500): (
-            lambda n: analyze(f"texts{n}", True),
+        ("Texts to a report, with `--explain`", 80, 500): (
+            lambda n: analyze(f"texts{n}", more={"explain": True}, outcomes=their_scores.format(n)),
             None,
-            lambda n: evaluate(f"texts{n}", "--no-cache"),
+            *evaluate(texts, outcomes=their_scores, explain=True, cache=False),
         ),
-        ("`embed` again, from the cache: people", 80, 500): (
+        ("`publish`", 100, 10_000): (
             *(None, None),
-            lambda n: cli("embed", f"texts{n}.csv", "-o", "out.csv"),
-            timed(lambda n: fewdims.Embedder().transform(texts[:n])),
+            lambda n: cli("publish", f"site{n}", "--models", f"own{n}"),
+            None,
         ),
     } | {
-        key: (None, None, run)
-        for key, run in {
-            ("`--compare words word2vec`: people", 80, 500): lambda n: evaluate(
-                f"texts{n}", "--outcome", "openness", "--compare", "words", "word2vec"
+        key: (None, None, *runs)
+        for key, runs in {
+            ("`embed`, from the cache", 80, 500): both("embed", texts, "out.csv"),
+            ("`--compare words word2vec`", 80, 500): evaluate(
+                texts, outcomes=their_scores, outcome="openness", compare=["words", "word2vec"]
             ),
-            ("`fit`: people", 100, 10_000): lambda n: cli(
-                "fit", f"embeddings{n}.csv", "--domain", "own", "-o", f"own{n}"
-            ),
-            ("`publish`: that model", 100, 10_000): lambda n: cli(
-                "publish", f"site{n}", "--models", f"own{n}"
-            ),
-            ("`import`: k", 16, 512): lambda k: cli(
-                "import", f"{k}.pickle", "--domain", "own", "-o", f"imported{k}"
-            ),
-            ("`classify`: texts", 50, 3000): classify,
-            ("`train`: examples", 30, 770): lambda n: cli(
-                "train", f"examples{50 if n == 30 else 3000}.csv", "-o", "net.safetensors"
-            ),
-            ("`classify --relation`: texts", 50, 3000): lambda n: classify(
-                n, "--relation", "net.safetensors"
+            ("`fit`", 100, 10_000): both("fit", numbers, "fitted", domain="own"),
+            ("`import`", 16, 512): both("import_pickle", "{}.pickle", "imported", domain="own"),
+            ("`classify`", 50, 3000): both("classify", "answers{}.csv", **examples),
+            ("`train`", 50, 3000): both("train", "examples{}.csv", "net.safetensors"),
+            ("`classify --relation`", 50, 3000): both(
+                "classify", "answers{}.csv", relation="net.safetensors", **examples
             ),
         }.items()
     }
@@ -163,7 +198,8 @@ def shown(elapsed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of corpora")
-    data = parser.parse_args().data.resolve()
+    parser.add_argument("--only", help="a pattern that picks some of the rows")
+    data = (given := parser.parse_args()).data.resolve()
     serve = [FEWDIMS, "serve", "--analyze", "--port", SITE.rpartition(":")[2]]
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -173,16 +209,20 @@ if __name__ == "__main__":
     ):
         try:
             os.chdir(folder)
-            vectors, texts = prepare(data)
-            fewdims.Embedder().transform(texts[:500])  # fills the cache
+            prepare(data)
+            fewdims.embed("texts500.csv")  # fills the cache
+            for count in (100, 10_000):
+                fewdims.fit(f"embeddings{count}.csv", domain="own", output=f"own{count}")
             for k in (16, 512):
                 link = f"/models/v1/demographics/pca-{k}.pickle"
                 Path(f"{k}.pickle").write_bytes(client.get(link).content)
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.set_default_timeout(600_000)
             header(["Seconds, small / large", "Browser", "HTTP", "Command", "Library"])
-            for (title, *sizes), runs in features(vectors, texts).items():
+            for (title, *sizes), runs in features().items():
+                if given.only and not re.search(given.only, title):
+                    continue
                 cells = [" / ".join(shown(run(n)) for n in sizes) if run else "" for run in runs]
-                row(f"{title} {sizes[0]:,} / {sizes[1]:,}", *[*cells, ""][:4])
+                row(f"{title}, {sizes[0]:,} / {sizes[1]:,}", *cells)
         finally:
             server.terminate()

@@ -12,6 +12,7 @@ from fewdims.fewshot.relation import Reader
 from fewdims.fewshot.training import accuracy, train_network
 from fewdims.library.training import Plan, split_classes
 from fewdims.tables.examples import read_examples
+from fewdims.tables.marks import Marks
 from fewdims.tables.source import Source
 from fewdims.tables.table import read_table
 
@@ -19,7 +20,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fewshot/")
     source = Source(parser.parse_args().data / "fewshot/huffpost/texts.csv.gz")
-    examples = read_examples(read_table(source))
+    examples = read_examples(read_table(source), Marks())
     training, validation, test = split_classes(examples, Plan(), source, print)
     reader = Reader(resolve(BERT, -1), examples.texts)
     print(f"The frozen token states took {seconds(lambda: reader.freeze(False)):.0f} s.")

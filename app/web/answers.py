@@ -4,6 +4,10 @@ from pydantic import BaseModel, Field
 
 from ..embedding.encoder import Encoder
 from ..registry.catalogue import Catalogue, SelectedModel
+from ..registry.manifest import Construct
+from ..registry.terms import terms_of
+from ..reports.learners import Plan, plan
+from ..reports.suite import SuiteResults
 from .urls import Urls
 
 
@@ -38,6 +42,9 @@ class ModelAnswer(BaseModel):
 class Recommended(ModelAnswer):
     card: str = Field(description="The model card.")
     downloads: dict[str, Download] = Field(description="By format.")
+    terms: str
+    constructs: list[Construct] = Field(description="The rows of a named matrix.")
+    expected: Plan | None = Field(description="What public outcomes reached with as many people.")
 
 
 class Listed(BaseModel):
@@ -56,13 +63,18 @@ class Listing(BaseModel):
     models: list[Listed]
 
 
-def recommended(choice: SelectedModel, urls: Urls) -> Recommended:
+def recommended(choice: SelectedModel, urls: Urls, learners: SuiteResults | None) -> Recommended:
     downloads = {
         name: {"url": urls.absolute(urls.file(choice.model, file))} | vars(checksum)
         for name, (file, checksum) in choice.downloads().items()
     }
     card = urls.absolute(urls.card(choice.model))
-    return Recommended.model_validate(choice.record() | {"card": card, "downloads": downloads})
+    entry = choice.model.entry
+    expected = learners and choice.samples and plan(learners, entry.domain, choice.samples)
+    about = {"terms": terms_of(choice.model), "constructs": entry.constructs, "expected": expected}
+    return Recommended.model_validate(
+        choice.record() | about | {"card": card, "downloads": downloads}
+    )
 
 
 def listing(catalogue: Catalogue, urls: Urls) -> Listing:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request
@@ -17,6 +18,7 @@ from ..registry.manifest import EVIDENCE
 from ..registry.release import Model
 from ..registry.watching import watch
 from ..reports.rendering import static_files
+from ..rule import parse_count
 from ..version import __version__
 from . import answers, uploads
 from .analyze.routes import Analyze
@@ -28,7 +30,7 @@ from .receiving import Receiver
 from .settings import Settings
 from .urls import Urls, is_private
 from .wording import as_control, for_the_api
-from .workers import UnexpectedError
+from .workers import NO_ROOM, UnexpectedError
 
 
 class DownloadQuery(ModelQuery):
@@ -71,7 +73,7 @@ def create_app(settings: Settings | None = None) -> RequestMiddleware:
     @app.get("/api/v1/recommend", response_model=answers.Recommended)
     async def recommend(request: Request, query: Annotated[ModelQuery, Query()]) -> Response:
         """The paper's number of dimensions, the size served, and its downloads."""
-        answer = answers.recommended(query.select(catalogue), _urls(request))
+        answer = answers.recommended(query.select(catalogue), _urls(request), pages.learners)
         return Response(answer.model_dump_json(), media_type="application/json")
 
     @app.get("/download", status_code=302, response_class=RedirectResponse)
@@ -101,7 +103,11 @@ def create_app(settings: Settings | None = None) -> RequestMiddleware:
         if not {"domain", "samples", "k"} & set(request.query_params):
             return HTMLResponse(pages.form(_urls(request)))
         query = ModelQuery.model_validate(dict(request.query_params))
-        return HTMLResponse(pages.result(_urls(request), query.select(catalogue)))
+        # The form keeps the sample size beside a k that was chosen, which then decides.
+        samples = parse_count(query.samples) if query.samples else None
+        selected = query.model_copy(update={"samples": ""} if query.k else {}).select(catalogue)
+        selected = replace(selected, samples=samples)
+        return HTMLResponse(pages.result(_urls(request), selected, query.release))
 
     _add_pages(app, pages)
     _add_errors(app, pages, analyze)
@@ -122,7 +128,7 @@ def _add_pages(app: FastAPI, pages: Pages) -> None:
         "/method": pages.method,
         "/docs": lambda urls: pages.api(urls, app.openapi()),
     }
-    if pages.findings:
+    if pages.study:
         texts["/evidence"] = pages.evidence
 
     async def page(request: Request) -> Response:
@@ -141,13 +147,13 @@ def _add_pages(app: FastAPI, pages: Pages) -> None:
 
     def find(release: str, domain: str) -> list[Model]:
         try:
-            return catalogue.in_domain(domain, release)
+            return [m for m in catalogue.in_domain(domain, release) if m.release.name == release]
         except InputError as error:
             raise HTTPException(404, str(error)) from None
 
     @app.get(f"/models/{{release}}/{EVIDENCE}", include_in_schema=False)
     async def scores(release: str) -> Response:
-        if release not in pages.findings:
+        if release not in catalogue.releases or not catalogue.releases[release].evidence:
             raise HTTPException(404)
         return Response(catalogue.releases[release].evidence, media_type="application/json")
 
@@ -180,6 +186,8 @@ def _add_errors(app: FastAPI, pages: Pages, analyze: Analyze | None) -> None:
         path, headers = request.scope["path"], {**(headers or {}), "Cache-Control": "no-store"}
         browser = "text/html" in request.headers.get("accept", "") and not path.startswith("/api/")
         if browser and analyze and is_private(path):
+            if request.method == "POST" and status != 403:
+                return analyze.refusal(request, detail)
             return HTMLResponse(analyze.form(request, detail), status, headers)
         if path == "/" or browser:
             page = pages.form(_urls(request), request.query_params, detail)
@@ -193,6 +201,10 @@ def _add_errors(app: FastAPI, pages: Pages, analyze: Analyze | None) -> None:
     @app.exception_handler(UnexpectedError)
     async def failure(request: Request, error: UnexpectedError) -> Response:
         return refuse(request, 500, InputError(str(error)))
+
+    @app.exception_handler(OSError)
+    async def no_room(request: Request, error: OSError) -> Response:
+        return refuse(request, 507, InputError(NO_ROOM))
 
     @app.exception_handler(HTTPException)
     async def bad_request(request: Request, error: HTTPException) -> Response:

@@ -51,7 +51,11 @@ class PermanentFiles:
             moved = [(b"location", f"{mirror}/{target.path}".encode()), *_CORS]
             return await _empty(send, 307, [*moved, (b"cache-control", b"no-store")])
         status, headers, start, stop = 200, target.whole, 0, target.size
-        if asked := {name: value for name, value in scope["headers"] if name in _CONDITIONS}:
+        asked: dict[bytes, bytes] = {}
+        for name, value in scope["headers"]:
+            if name in _CONDITIONS:  # repeated lines are one list
+                asked[name] = asked[name] + b"," + value if name in asked else value
+        if asked:
             if not _matches(asked.get(b"if-match", b"*"), target.tag):
                 return await _empty(send, 412, _CORS)
             if _matches(asked.get(b"if-none-match", b"").replace(b"W/", b""), target.tag):

@@ -20,7 +20,7 @@ class ModelQuery(BaseModel):
     samples: Count = Field("", description="Your number of labelled people.", examples=[200])
     k: Count = Field("", description="A number of dimensions, in place of samples.")
     method: str = Field(
-        "", description="pca (the paper's, and the default) or guided.", examples=["pca"]
+        "", description="pca (the paper's, and the default), guided or named.", examples=["pca"]
     )
     release: str = Field("", description="A release such as v1. The newest by default.")
 

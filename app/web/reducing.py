@@ -1,7 +1,6 @@
 """Reducing one upload to the API. This runs in a worker."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -19,12 +18,15 @@ def reduce_upload(task: ReduceUpload, _: object) -> Path:
             "DLATK feature table. Texts are embedded on your own machine, with fewdims embed."
         )
     study, result = read(table, id_column=task.id_column), source.path.with_name("result.csv")
-    selected = replace(task.request).select(study.labelled)
-    features = reduce(study, **vars(task.request), output=result if task.csv else None, quiet=True)
+    selected = task.request.select(study.labelled)
+    features = reduce(
+        study, **task.request.keywords, output=result if task.csv else None, quiet=True
+    )
     if not task.csv:
         rows = pl.DataFrame({"row": features.drop("user_id").to_numpy(order="c")})
         rows = rows.select(features=pl.when(pl.Series(study.usable)).then("row").implode())
+        about = selected.record() | {"user_id": study.ids, "columns": selected.columns}
         with result.open("wb") as file:  # polars writes numbers many times faster than json does
-            file.write(json.dumps(selected.record() | {"user_id": study.ids})[:-1].encode() + b", ")
+            file.write(json.dumps(about)[:-1].encode() + b", ")
             file.write(rows.write_ndjson()[1:].encode())
     return result

@@ -40,6 +40,7 @@ class ReduceQuery(ModelQuery):
 
 class Reduced(ModelAnswer):
     user_id: list[str]
+    columns: list[str] = Field(description="The features' names.")
     features: list[list[float] | None] = Field(description="Null for a person with no text.")
 
 
@@ -87,16 +88,15 @@ def add_route(app: FastAPI, catalogue: Catalogue, receiver: Receiver, settings: 
     async def reduce(request: Request, query: Annotated[ReduceQuery, Query()]) -> Response:
         with ExitStack() as cleanup:
             cleanup.callback(shutil.rmtree, folder := receiver.new_folder(), ignore_errors=True)
-            with receiver.place():
-                with receiver.limited(request) as body:
-                    upload, fields = await _receive(body, folder)
-                query = ReduceQuery.model_validate(fields | query.model_dump(exclude_defaults=True))
-                csv = _wants_csv(query.format, request.headers.get("accept", ""))
-                models = query.select(catalogue, 1).model.in_memory()
-                opening = {"sheet": query.sheet or None, "encoding": query.encoding or "utf-8"}
-                source = receiver.source(upload, "The upload", **opening)
-                task = ReduceUpload(source, query.id_column or None, query.request(models), csv)
-                result = await receiver.read(task)
+            with receiver.limited(request) as body:
+                upload, fields = await _receive(body, folder)
+            query = ReduceQuery.model_validate(fields | query.model_dump(exclude_defaults=True))
+            csv = _wants_csv(query.format, request.headers.get("accept", ""))
+            models = query.select(catalogue, 1).model.in_memory()
+            opening = {"sheet": query.sheet or None, "encoding": query.encoding or None}
+            source = receiver.source(upload, "The upload", **opening)
+            task = ReduceUpload(source, query.id_column or None, query.request(models), csv)
+            result = await receiver.read(task, request)
             # The open file outlives its folder, so nothing is left if the client goes away.
             file = cleanup.enter_context(tempfile.TemporaryFile())
             with result.open("rb") as written:

@@ -12,7 +12,7 @@ from ..registry.release import Model
 _OWN_MACHINE = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?")
 _NUMERIC_HOST = re.compile(r"([0-9.]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 ANALYZE = "analyze"
-UNKNOWN_SITE = "https://this-site.invalid"  # a mirror's script puts its real address in its place
+UNKNOWN_SITE = "SITE-ADDRESS"  # a mirror's script puts its real address in its place
 
 
 def is_own_host(host: str, base_url: str | None) -> bool:
@@ -57,6 +57,10 @@ class Urls:
         root = "../" * path.count("/") or "./"
         return Urls(root, base_url or UNKNOWN_SITE, bool(base_url and _is_public(base_url)), True)
 
+    @property
+    def known(self) -> bool:
+        return self.site != UNKNOWN_SITE
+
     def link(self, path: str = "") -> str:
         return self.root + path
 
@@ -72,11 +76,15 @@ class Urls:
         return Urls.file(model, "")
 
     def result(
-        self, model: Model, samples: int | None = None, k: int | None = None, newest: bool = True
+        self,
+        model: Model,
+        samples: int | str | None = None,
+        k: int | None = None,
+        newest: bool = True,
     ) -> str:
         entry = model.entry
         if self.static:
-            size = f"k{k}" if samples is None else f"n{samples}"
+            size = f"k{k or entry.sizes[0]}" if k or samples is None else f"n{samples}"
             return f"results/{model.release.name}/{entry.domain}/{entry.method}-{size}/"
         query = {
             "domain": entry.domain,

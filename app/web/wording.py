@@ -13,6 +13,11 @@ _CONTROLS = {
     "outcome": "mark the columns of outcomes below",
     "categorical": "mark {} as classes below",
     "missing": "give {} as a code for no answer below",
+    "real": "give {} as a real value below",
+    "only": "give {} as the rows to keep below",
+    "control": "mark {} as a control",
+    "repeated": "tick that box below",
+    "method": "choose another method",
     "sheet": "choose the sheet below",
     "encoding": "choose the encoding below",
 }
@@ -43,6 +48,6 @@ def for_the_api(error: InputError) -> Problem:
 
 def as_control(remedy: Remedy) -> str | None:
     setting, value = remedy.setting.removeprefix("outcomes_"), remedy.value
-    value = ", ".join(f"“{each}”" for each in value) if isinstance(value, list) else value
+    value = "“" + "; ".join(value) + "”" if isinstance(value, list) else value
     action = _PARTICULAR.get((setting, value)) or _CONTROLS.get(setting)
     return action and action.format(value)

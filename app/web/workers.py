@@ -1,8 +1,10 @@
 """Work on users' files runs in another process, so that no file can stop or slow the server."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable
@@ -16,6 +18,7 @@ from ..errors import InputError, MissingExtraError
 
 Result = TypeVar("Result")
 _STOPPED = "The work stopped unexpectedly. The file may be damaged, or need too much memory."
+NO_ROOM = "The server could not write a file. Its disk may be full."
 
 
 class Task(Generic[Result]):
@@ -100,8 +103,11 @@ def _serve(pipe: Any, memory: int | None) -> None:
         if (ceiling := resource.getrlimit(resource.RLIMIT_DATA)[1]) == resource.RLIM_INFINITY:
             resource.setrlimit(resource.RLIMIT_DATA, (memory, ceiling))
     import_module("fewdims.library.features")
+    gc.freeze()
     while True:
-        pipe.send(_answer(pipe.recv(), lambda *stage: pipe.send(Stage(*stage))))
+        answer = pickle.dumps(_answer(pipe.recv(), lambda *stage: pipe.send(Stage(*stage))))
+        gc.collect()  # a refusal's traceback would keep the upload open
+        pipe.send_bytes(answer)
 
 
 def _answer(task: Task[Result], progress: Callable[[str, float], object]) -> Result | Exception:
@@ -111,6 +117,8 @@ def _answer(task: Task[Result], progress: Callable[[str, float], object]) -> Res
         return error
     except MissingExtraError as error:
         return InputError(str(error))
+    except OSError:
+        return InputError(NO_ROOM)
     except MemoryError:
         return InputError(_STOPPED)
     except Exception as error:

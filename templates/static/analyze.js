@@ -24,12 +24,18 @@ for (const zone of document.querySelectorAll(".drop")) {
   };
 }
 
+// Once the visitor cancels, the job's page must not be loaded again.
+let leaving = false;
+addEventListener("submit", () => (leaving = true));
+addEventListener("pageshow", () => (leaving = false));
+
 async function follow(bar) {
   const stage = document.getElementById("stage");
   let text = "fewdims does not answer. Is it still running?";
   try {
     const answer = await fetch(bar.dataset.status);
     const status = await answer.json();
+    if (leaving) return;
     if (!answer.ok || status.ended) return location.reload();
     text = status.text;
     if (status.share) bar.value = status.share;

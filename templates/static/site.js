@@ -2,7 +2,7 @@
 const root = new URL("..", document.currentScript.src).href;
 
 for (const block of document.querySelectorAll("[data-copy]")) {
-  block.textContent = block.textContent.replaceAll("https://this-site.invalid/", root);
+  block.textContent = block.textContent.replaceAll("SITE-ADDRESS/", root);
   if (!navigator.clipboard) continue;
   const button = Object.assign(document.createElement("button"), {
     type: "button", className: "copy", textContent: "Copy",
@@ -17,23 +17,31 @@ for (const block of document.querySelectorAll("[data-copy]")) {
 
 // A mirror has no server to apply the rule, so it looks up the answers that were exported.
 async function answer(form, query) {
-  const domain = (query.get("domain") ?? "").trim().toLowerCase().replace(/[\s_-]+/g, "-");
-  const [samples, k] = ["samples", "k"].map((name) => (query.get(name) ?? "").trim());
+  const typed = (name) => (query.get(name) ?? "").trim();
+  const domain = typed("domain").toLowerCase().replace(/[\s_-]+/g, "-"), k = typed("k");
+  const samples = typed("samples").replace(/^\d{1,3}([,\s'’]\d{3})+$/, (all) => all.replace(/\D/g, ""));
   const answers = (await (await fetch(root + "answers.json")).json()).filter(
-    (a) => a.domain === domain && a.method === (query.get("method") || a.method)
-      && a.release === (query.get("release") || a.release));
+    (a) => a.domain === domain && a.method === (typed("method").toLowerCase() || a.method)
+      && a.release === (typed("release") || a.release));
   const model = answers.find((a) => a.method === "pca") ?? answers[0];
   const found = answers.findLast((a) => a.release === model.release && a.method === model.method
-    && (k ? !a.from_samples && String(a.k) === k
+    && (k || (a.method === "named" && !samples) ? !a.from_samples && String(a.k) === (k || String(a.k))
           : a.from_samples && /^[0-9]+$/.test(samples) && a.from_samples <= Number(samples)));
-  if (found) return location.replace(root + found.page);
-  form.elements.domain.value = domain;
-  form.elements.samples.value = samples;
+  if (found) return location.replace(root + found.page + (samples && `?samples=${samples}`));
+  for (const [name, value] of new Map([...query, ["domain", domain]])) {
+    if (!form.elements[name]) form.append(Object.assign(document.createElement("input"), { type: "hidden", name }));
+    form.elements[name].value = value;
+  }
   form.querySelector(".error").textContent = !model
-    ? "There is no such model. Choose a domain from the list."
-    : "Give a whole number of 1 or more people, or a k that the model card lists.";
+    ? "There is no such model. Choose a domain and a method from the lists."
+    : "Give a whole number of 1 or more labelled people, or a k that the model card lists.";
 }
 
 const mirrored = document.querySelector("form[data-mirror]");
 const query = new URLSearchParams(location.search);
 if (mirrored && query.has("domain")) answer(mirrored, query);
+else if (mirrored) {
+  // A page stands for a whole row of the table, so the visitor's own number travels with the links.
+  const samples = (mirrored.elements.samples.value = query.get("samples") ?? mirrored.elements.samples.value);
+  for (const link of document.querySelectorAll("p a[href*='results/']")) link.search = samples && `samples=${samples}`;
+}

@@ -14,6 +14,17 @@ from fewdims.cli import main
 from fewdims.errors import InputError
 from fewdims.rule import recommend
 
+NGINX = """
+daemon off; master_process off; pid nginx.pid; events {}
+http {
+  types { text/html html; text/css css; text/javascript js; application/json json; }
+  access_log off;
+  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+  uwsgi_temp_path .; scgi_temp_path .;
+  server { listen 127.0.0.1:%d; root .; }
+}
+"""
+
 
 @pytest.fixture(scope="module")
 def hosting(running, free_port):
@@ -27,12 +38,15 @@ def hosting(running, free_port):
 
 
 @pytest.fixture(scope="module")
-def mirror(tmp_path_factory, hosting):
+def mirror(tmp_path_factory, running, free_port, need):
+    """Served by nginx under a path prefix, as GitHub Pages would."""
+    nginx, port = need(shutil.which("nginx"), "nginx"), free_port()
     folder = tmp_path_factory.mktemp("site")
     main(["publish", str(folder / "lab")])
-    url, server = hosting(folder)
-    with server:
-        yield f"{url}/lab/"
+    (folder / "nginx.conf").write_text(NGINX % port)
+    url = f"http://127.0.0.1:{port}/lab/"
+    with running([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"], url):
+        yield url
 
 
 def test_every_link_works_under_a_prefix(mirror):
@@ -41,6 +55,7 @@ def test_every_link_works_under_a_prefix(mirror):
         while waiting:
             url = waiting.pop()
             page = client.request("GET" if url.endswith("/") else "HEAD", url).raise_for_status()
+            assert ".invalid" not in page.text
             links = re.findall(r'(?:href|src)="(?!https:)([^"#]+)', page.text)
             waiting += (new := {urljoin(url, html.unescape(link)) for link in links} - seen)
             seen |= new
@@ -59,6 +74,26 @@ def test_the_form_follows_the_rule(mirror, browser):
             assert page.text_content("#permanent") == link
         page.goto(f"{mirror}?domain=personality&samples=1.5")
         page.get_by_text("Give a whole number").wait_for()
+
+
+def test_the_form_keeps_what_was_chosen(mirror, browser):
+    with browser.new_page() as page:
+        page.goto(f"{mirror}?domain=personality&method=guided&release=v1&samples=12oo")
+        page.get_by_text("Give a whole number").wait_for()
+        page.get_by_label("Labelled people").fill("1,200")
+        page.get_by_role("button", name="Get the matrix").click()
+        page.wait_for_url("**/results/**")
+        assert page.text_content("#permanent").endswith("/v1/personality/guided-128.npz")
+        page.wait_for_load_state()
+        assert page.input_value("[name=samples]") == "1200"
+        page.locator("td a").first.click()
+        assert "/guided-16.npz" in page.text_content("#permanent")
+
+
+def test_a_page_of_ones_own_is_not_replaced(tmp_path, own_models, cli):
+    (tmp_path / "index.html").write_text("<title>Our lab</title>")
+    assert "not written by fewdims" in cli("publish", tmp_path, "--models", own_models, status=2)
+    assert [path.name for path in tmp_path.iterdir()] == ["index.html"]
 
 
 def test_links_load_verified_and_cached(tmp_path, own_models, cli, hosting, people):

@@ -48,7 +48,7 @@ def test_downloads_match_what_is_promised(site):
         ("samples=50", "demographics, personality, mental-health"),
         ("domain=personality&k=17", "16, 32, 64, 128, 256, 512, 768"),
         ("domain=personality&samples=50&method=x", "pca, guided"),
-        ("domain=personality&samples=50&release=v0", "Choose from v1"),
+        ("domain=personality&samples=50&release=v0", "Choose from v2, v1"),
     ],
 )
 def test_errors_list_what_is_allowed(site, query, words):
@@ -81,9 +81,32 @@ def test_wrong_addresses(site, path, words):
 def test_the_registry_listing(site):
     models = site.get("/api/v1/models").json()["models"]
     assert {(m["domain"], m["method"]) for m in models} == {
-        (domain, method) for domain in SERVED for method in ("pca", "guided")
+        (domain, method) for domain in SERVED for method in ("pca", "guided", "named")
     }
-    assert all(len(m["downloads"]) == 7 * 4 + 1 for m in models)
+    assert all(len(m["downloads"]) == len(m["sizes"]) * 4 + 1 for m in models)
+    assert all(len(m["sizes"]) == (1 if m["method"] == "named" else 7) for m in models)
+
+
+@pytest.mark.parametrize("samples", ["1,000", "1 000", " 1000 "])
+def test_a_plan_for_a_size_as_people_write_it(site, samples):
+    def plan(samples):
+        query = {"domain": "mental-health", "samples": samples}
+        return site.get("/api/v1/recommend", params=query).json()["expected"]["methods"]
+
+    for few, many in zip(plan(50), plan(samples), strict=True):
+        assert many["r_least"] <= many["r_median"] <= many["r_most"]
+        assert (many["margin"] < few["margin"], many["power"] > few["power"]) == (True, True)
+
+
+def test_v2_adds_named_constructs_and_keeps_the_rest(site):
+    def moved(more):
+        return site.get(f"/download?domain=demographics&{more}").headers["location"]
+
+    assert moved("samples=50&release=v2") == "/models/v1/demographics/pca-16.npy"
+    named = {moved(f"method=named{size}") for size in ("", "&samples=50", "&samples=5000")}
+    assert named == {"/models/v2/demographics/named-2.npy"}
+    answer = site.get("/api/v1/recommend?domain=demographics&method=named").json()
+    assert [construct["name"] for construct in answer["constructs"]] == ["age", "female"]
 
 
 def test_schemathesis_finds_no_server_error(site, tmp_path):

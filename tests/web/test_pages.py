@@ -14,9 +14,11 @@ import polars as pl
 import pytest
 
 import fewdims
+from fewdims.registry.terms import corpus_links
 
 RESULT = "/?domain=mental-health&samples=200"
 PAGES = ["/", RESULT, "/method/", "/evidence/", "/docs", "/models/v1/personality/"]
+PAGES += [f"{RESULT}&method=named", "/models/v2/personality/"]
 
 
 def element(page, name):
@@ -32,12 +34,35 @@ def test_the_result_says_what_and_why(site):
     assert ("release v1" in methods, checksum in methods, "127.0" in methods) == (True, True, False)
     assert "v-ganesan-etal-2021-empirical" in element(page, "bibtex")
     assert "served: 64" in page
-    assert re.search("saves|no gain", page)
+    assert "the gain ran from" in page
+    assert not re.search("permanent link|paper’s matrix|textEmbedReduce|non-commercial", page)
 
 
-def test_the_form_keeps_the_method(site):
-    assert 'name="method" value="guided"' in site.get(f"{RESULT}&method=guided").text
-    assert 'name="method"' not in site.get(RESULT).text
+@pytest.mark.parametrize("domain", ["demographics", "mental-health"])
+def test_a_page_uses_one_set_of_outcomes(site, domain):
+    page = site.get(f"/?domain={domain}&samples=200").text
+    assert len(set(re.findall(r"(\d+) (?:public )?outcomes", page))) == 1
+
+
+def test_forms_and_links_keep_what_was_chosen(site):
+    chosen = "domain=personality&method=guided&release=v1"
+    for samples in ("2oo", "60"):
+        page = site.get(f"/?{chosen}&samples={samples}").text
+        for kept in ('"guided" selected', 'name="release" value="v1"', f'value="{samples}"'):
+            assert kept in page
+        cells = re.findall(r'<td[^>]*><a href="([^"]+)"', page)
+        assert len(cells) == 24
+        assert all("method=guided" in link and "release=v1" in link for link in cells)
+    assert "labelled people" in site.get(f"/?{chosen}&samples=2oo").text.split('"alert">')[1][:80]
+    larger = element(site.get("/?domain=mental-health&samples=60").text, "larger")
+    assert re.search(r"samples=60&k=\d+", larger)
+
+
+def test_named_constructs_come_with_their_validity(site):
+    for path in (f"{RESULT}&method=named", "/models/v2/mental-health/"):
+        page = site.get(path).text
+        for words in ("depression", "Descriptions of depression and worry", "research on groups"):
+            assert words in page
 
 
 def test_the_card(site):
@@ -52,7 +77,7 @@ def test_every_link_works_and_nothing_loads_from_elsewhere(site):
     pages = "".join(site.get(path).raise_for_status().text for path in PAGES)
     links = {html.unescape(link) for link in re.findall(r'(?:href|src)="([^"]+)"', pages)}
     outside = {link for link in links if not link.startswith("/")}
-    assert outside == {"https://doi.org/10.18653/v1/2021.naacl-main.357"}
+    assert outside <= {"https://doi.org/10.18653/v1/2021.naacl-main.357", *corpus_links().values()}
     assert {site.head(link).status_code for link in links - outside} == {200}
 
 
@@ -85,7 +110,7 @@ def test_a_browser_gets_the_file(site, browser, scripts):
         assert not problems
 
 
-@pytest.fixture(params=["pca", "guided"])
+@pytest.fixture(params=["pca", "guided", "named"])
 def run_snippet(request, site, tmp_path, save):
     """Run a snippet of the page on embeddings, and compare its features with the .npz's."""
     page = site.get(f"{RESULT}&method={request.param}").text
@@ -114,7 +139,7 @@ def test_curl_snippet(run_snippet, people, tmp_path, need):
     need(shutil.which("curl") and shutil.which("shasum"), "curl and shasum")
 
     def read():
-        model = np.load(next(tmp_path.glob("*-64.npz")))
+        model = np.load(next(tmp_path.glob("*.npz")))
         return (people(9) - model["mean"]) @ model["matrix"].T
 
     assert run_snippet("curl", ["bash", "-e"], people(9), read=read) < 1e-4
@@ -142,7 +167,8 @@ def test_dlatk_snippet(run_snippet, shared, tmp_path, need):
         query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE '%reduced%'"
         rows = database.execute(f'SELECT * FROM "{database.execute(query).fetchone()[0]}"')
         cells = {(str(row[-4]), row[-3]): row[-1] for row in rows}
-        return np.array([[cells[who, f"COMPONENT_{i}"] for i in range(64)] for who in people.ids])
+        columns = [f"COMPONENT_{i}" for i in range(len(cells) // len(people.ids))]
+        return np.array([[cells[who, column] for column in columns] for who in people.ids])
 
     environment = os.environ | {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
     assert (

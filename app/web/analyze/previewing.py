@@ -5,12 +5,16 @@ from functools import lru_cache
 
 from ...errors import InputError, TooLargeError
 from ...library.features import reduce
+from ...library.guidance import shipped
+from ...library.predicting import open_predictor, predict
 from ...library.reading import Study, Table, open_table, read, suggest_roles
 from ...registry.catalogue import ModelRequest
 from .request import (
     CLASSES,
     ID,
+    ITEM,
     MAX_COLUMNS,
+    REVERSED,
     SCORE,
     TEXT,
     AnalysisRequest,
@@ -44,6 +48,10 @@ def _show(upload: Upload, shown: FilePreview) -> Table:
     shown.columns = table.first_cells(MAX_COLUMNS)
     shown.wording = dict(zip(table.header.cells, table.header.wording, strict=False))
     shown.sheets, shown.embeddings = list(table.header.sheets), table.holds_embeddings
+    shown.sheet, shown.doubtful_encoding = (
+        table.header.sheet,
+        bool(table.header.notes and not shown.sheets),
+    )
     shown.marks = dict(upload.marks or {})
     return table
 
@@ -51,6 +59,7 @@ def _show(upload: Upload, shown: FilePreview) -> Table:
 def _check(request: AnalysisRequest, shown: Preview) -> None:
     people, outcomes = request.people, request.outcomes
     table = _show(people, shown.people)
+    shown.notes = list(table.header.notes)
     if people.marks is None:
         shown.people.marks = suggest_roles(table, None)[0]
     scores = _show(outcomes, shown.outcomes) if outcomes and shown.outcomes else None
@@ -61,19 +70,33 @@ def _check(request: AnalysisRequest, shown: Preview) -> None:
     if people.marks is not None and not (table.holds_embeddings or people.having(TEXT)):
         raise people.source.error("mark at least one of its columns as texts.")
     if outcomes and outcomes.marks is not None:
-        if not outcomes.having(SCORE, CLASSES):
+        if not outcomes.having(SCORE, CLASSES, ITEM, REVERSED):
             raise outcomes.source.error("mark at least one of its columns as an outcome.")
         if people.having(ID) and not outcomes.having(ID):
             raise outcomes.source.error("mark the column that names the people, or add one.")
+    shown.by_order = bool(
+        outcomes and not (people.having(ID) and (outcomes.having(ID) or outcomes.marks is None))
+    )
     study = read(table, outcomes=scores, **replace(request, people=people).marks())
     shown.notes = study.notes
     if outcomes and shown.outcomes and outcomes.marks is None:
         shown.outcomes.marks |= {o.name: CLASSES if o.classes else SCORE for o in study.outcomes}
     _check_numbers(study, outcomes or people)
-    if "domain" in request.model:
-        ModelRequest(**request.model, models=request.models).select(study.labelled)
+    if request.predictor:
+        if (
+            open_predictor(request.predictor, "The predictor").record.encoder
+            != shipped().models[0].encoder
+        ):
+            raise InputError("This page applies only predictors that were made with roberta-base.")
         if study.texts is None:  # so that wrong embeddings are refused now
-            reduce(study, **request.model, models=request.models, quiet=True)
+            predict(study, predictor=request.predictor, quiet=True)
+        return
+    catalogue = ModelRequest(models=request.models).catalogue
+    if "domain" in request.model:
+        ModelRequest(**request.model).select_from(catalogue, study.labelled)
+    if study.texts is None:
+        entry = catalogue.model(request.model.get("domain", catalogue.domains[0])).entry
+        reduce(study, domain=entry.domain, k=entry.sizes[0], models=request.models, quiet=True)
 
 
 def _check_numbers(study: Study, upload: Upload) -> None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from itertools import count
 
 from ...errors import InputError
 from ..workers import Stage, UnexpectedError, Worker
@@ -23,6 +24,8 @@ class Job:
     request: AnalysisRequest
     preview: Preview
     expires: float
+    visitor: str
+    number: int = field(default_factory=count().__next__)
     state: str = "preview"
     stage: Stage = field(default_factory=Stage)
     stage_began: float = 0
@@ -63,12 +66,17 @@ class Queue:
             for job in [job for job in self.jobs.values() if job.expires < time.time()]:
                 await self.delete(job)
 
-    async def add(self, request: AnalysisRequest, preview: Preview) -> Job:
-        job = Job(request, preview, time.time() + 60 * UNCONFIRMED_MINUTES)
+    async def add(self, request: AnalysisRequest, preview: Preview, visitor: str) -> Job:
+        job = Job(request, preview, time.time() + 60 * UNCONFIRMED_MINUTES, visitor)
         self.jobs[job.token] = job
         for oldest in self._in("preview")[:-_MAX_UNCONFIRMED]:
             await self.delete(oldest)
         return job
+
+    def abandoned_for(self, job: Job) -> list[Job]:
+        """What the same browser uploaded before this job, and never started."""
+        theirs = (other for other in self._in("preview") if other.visitor == job.visitor)
+        return [other for other in theirs if other.number < job.number]
 
     def _in(self, *states: str) -> list[Job]:
         return [job for job in self.jobs.values() if job.state in states]

@@ -1,6 +1,7 @@
 """The routes of `/analyze`."""
 
 import re
+import secrets
 import shutil
 import time
 from collections.abc import Callable
@@ -22,12 +23,13 @@ from ..receiving import Receiver, save
 from ..settings import Settings
 from ..urls import ANALYZE, is_own_host
 from ..wording import as_control
-from .form import ENCODINGS, reason_to_wait, revised
+from .form import ENCODINGS, marks_on_offer, reason_to_wait, revised
 from .queue import UNCONFIRMED_MINUTES, Job, Queue
-from .request import MAX_COLUMNS, AnalysisRequest, MakePreview, Upload
+from .request import ID, MAX_COLUMNS, TEXT, AnalysisRequest, MakePreview, Upload
 
 _FULL = "The queue is full. Start again when a job has ended."
 _OUTCOMES = {"prefix": "outcomes_", "embeddings": False}
+_VISITOR = "fewdims-visitor"
 _EXAMPLE = {"people": "model-written-diaries.csv", "outcomes": "model-written-scores.csv"}
 
 
@@ -35,6 +37,11 @@ class Analyze:
     def __init__(self, pages: Pages, receiver: Receiver, settings: Settings) -> None:
         self._pages, self._receiver, self._settings = pages, receiver, settings
         self.queue = Queue(settings.keep_minutes)
+        self._refusals: dict[str, str] = {}
+        named = (c.name for model in pages.catalogue.models for c in model.entry.constructs)
+        self._constructs = {
+            s + c: f"measures {'the reverse of ' * len(s)}{c}" for c in named for s in ("", "-")
+        }
         self.router = APIRouter(
             prefix=f"/{ANALYZE}", dependencies=[Depends(self._guard)], include_in_schema=False
         )
@@ -45,6 +52,7 @@ class Analyze:
             ("GET", "/example/{name}", self._example),
             ("GET", "/{token}", self._show),
             ("POST", "/{token}", self._choose),
+            ("POST", "/{token}/files", self._replace),
             ("POST", "/{token}/delete", self._delete),
             ("GET", "/{token}/status", self._status),
             ("GET", "/{token}/{name}", self._download),
@@ -67,7 +75,10 @@ class Analyze:
             raise HTTPException(403, "Other sites may not post to this page.")
 
     def _page(self, request: Request, name: str, **values: Any) -> str:
-        limits = {"settings": self._settings, "unconfirmed_minutes": UNCONFIRMED_MINUTES}
+        limits: dict[str, Any] = {
+            "settings": self._settings,
+            "unconfirmed_minutes": UNCONFIRMED_MINUTES,
+        }
         return self._pages.page(f"analyze/{name}.html", request.scope["urls"], **limits, **values)
 
     def form(self, request: Request, error: str = "") -> str:
@@ -79,6 +90,13 @@ class Analyze:
             deleted="deleted" in request.query_params,
         )
 
+    def refusal(self, request: Request, error: str) -> Response:
+        """A page that answered a form itself would ask to be sent again on going back."""
+        self._refusals = dict([*self._refusals.items()][-8:]) | {
+            (key := secrets.token_hex(8)): error
+        }
+        return RedirectResponse(f"{_address(request)}?refused={key}", 303)
+
     def _find(self, token: str) -> Job:
         if token not in self.queue.jobs:
             raise HTTPException(404, "There is no such job. It may have been deleted, or expired.")
@@ -87,7 +105,9 @@ class Analyze:
     async def _form(self, request: Request) -> Response:
         self._receiver.reader.start()
         self.queue.runner.start()
-        return HTMLResponse(self.form(request))
+        return HTMLResponse(
+            self.form(request, self._refusals.get(request.query_params.get("refused", ""), ""))
+        )
 
     async def _example(self, name: str) -> Response:
         if name not in _EXAMPLE.values():
@@ -95,49 +115,82 @@ class Analyze:
         return FileResponse(str(files("fewdims.example") / name), filename=name)
 
     async def _save(self, form: FormData, field: str, folder: Path) -> Upload | None:
-        if "example" in form:
+        if "example" in form and field in _EXAMPLE:
             label = _EXAMPLE[field]
             path = Path(shutil.copy(str(files("fewdims.example") / label), folder))
         elif isinstance(sent := form.get(field), UploadFile) and sent.filename:
-            label, path = sent.filename[:100], await save(sent, folder / field)
+            label, path = sent.filename[:100], await save(sent, folder / secrets.token_hex(4))
         else:
             return None
         return Upload(
-            self._receiver.source(path, label, **({} if field == "people" else _OUTCOMES))
+            self._receiver.source(path, label, **(_OUTCOMES if field == "outcomes" else {}))
         )
 
+    async def _receive(self, request: Request, folder: Path) -> tuple[list[Upload | None], bool]:
+        """The people, the outcomes and the predictor, and whether they are the example."""
+        with self._receiver.limited(request) as body:
+            async with body.form(max_files=3, max_fields=4) as form:
+                sent = [await self._save(form, field, folder) for field in (*_EXAMPLE, "predictor")]
+                return sent, "example" in form
+
     async def _upload(self, request: Request) -> Response:
-        with self._receiver.place(), ExitStack() as cleanup:
-            folder = self._receiver.new_folder()
-            cleanup.callback(shutil.rmtree, folder)
+        with ExitStack() as cleanup:
+            cleanup.callback(shutil.rmtree, folder := self._receiver.new_folder())
             (uploads := folder / "uploads").mkdir()
-            with self._receiver.limited(request) as body:
-                async with body.form(max_files=2, max_fields=3) as form:
-                    people, outcomes = [await self._save(form, f, uploads) for f in _EXAMPLE]
+            (people, outcomes, predictor), example = await self._receive(request, uploads)
             if not people:
                 raise InputError("Choose a file of texts or embeddings.")
             asked = AnalysisRequest(folder, people, outcomes, self._settings.models)
-            if "example" in form and "mental-health" in self._pages.catalogue.domains:
+            asked = replace(asked, predictor=predictor.source.path if predictor else None)
+            if example and "mental-health" in self._pages.catalogue.domains:
                 asked = replace(asked, model={"domain": "mental-health"})
-            preview = await self._receiver.read(MakePreview(asked))
+            preview = await self._receiver.read(MakePreview(asked), request)
             unread = not all(file.columns or file.embeddings for file in preview.files)
             if preview.problem and unread and not preview.problem.remedies:
+                await self._receiver.reader.forget()
                 raise preview.problem  # no choice on the preview could mend it
-            if await request.is_disconnected():  # nobody would learn the job's address
-                raise HTTPException(400)
-            job = await self.queue.add(asked, preview)
+            visitor = request.cookies.get(_VISITOR, "")
+            visitor = visitor if re.fullmatch("[0-9a-f]{32}", visitor) else secrets.token_hex(16)
+            job = await self.queue.add(asked, preview, visitor)
             cleanup.pop_all()
-        return _go(request, job.token)
+        answer = _go(request, job.token)
+        answer.set_cookie(
+            _VISITOR, visitor, path=_address(request), httponly=True, samesite="strict"
+        )
+        return answer
+
+    async def _replace(self, request: Request, token: str) -> Response:
+        if (job := self._find(token)).state != "preview":
+            return _go(request, f"{token}?earlier")
+        try:
+            (people, outcomes, _), _ = await self._receive(request, job.request.uploads)
+            old = job.request
+            asked = replace(old, people=people or old.people, outcomes=outcomes or old.outcomes)
+            if outcomes and not people:  # scores that were marked beside the texts give way
+                kept = {
+                    c: mark for c, mark in job.preview.people.marks.items() if mark in (ID, TEXT)
+                }
+                asked = replace(asked, people=Upload(old.people.source, kept or None))
+            preview = await self._receiver.read(MakePreview(asked), request)
+            if job.state == "preview":
+                job.request, job.preview = asked, preview
+        finally:
+            job.request.remove_unused_uploads()
+        return _go(request, token)
 
     async def _choose(self, request: Request, token: str) -> Response:
         job = self._find(token)
         with self._receiver.limited(request) as body:
-            async with body.form(max_files=0, max_fields=2 * MAX_COLUMNS + 20) as form:
+            async with body.form(max_files=0, max_fields=4 * MAX_COLUMNS + 20) as form:
                 fields = {name: str(value).strip() for name, value in form.items()}
         if job.state != "preview":
             return _go(request, f"{token}?earlier")
         seen, asked = job.preview, revised(job.request, job.preview, fields)
-        preview = await self._receiver.read(MakePreview(asked))
+        if not {*asked.scores.like.values()} <= set(
+            self._constructs
+        ):  # a path would name a file here
+            raise InputError("There is no such construct.", candidates=self._constructs)
+        preview = await self._receiver.read(MakePreview(asked), request)
         if self._find(token).state != "preview":  # a second click came first
             return _go(request, token)
         job.request, job.preview = asked, preview
@@ -145,7 +198,7 @@ class Analyze:
             preview.notice = _FULL if self.queue.full else reason_to_wait(asked, seen, preview)
             if not preview.notice:
                 self.queue.start(job)
-                await self._receiver.reader.forget()
+                await self._forget(*self.queue.abandoned_for(job))
         return _go(request, token)
 
     async def _show(self, request: Request, token: str) -> Response:
@@ -155,8 +208,12 @@ class Analyze:
         values["problem"] = problem.worded(as_control) if problem else ""
         values["earlier"] = "earlier" in request.query_params
         if job.state == "preview":
-            methods = dict.fromkeys(model.entry.method for model in self._pages.catalogue.models)
-            values |= {"encodings": ENCODINGS, "methods": methods}
+            constructs = self._constructs and {"": "measures: not said"} | self._constructs
+            values |= {
+                "encodings": ENCODINGS,
+                "marks": marks_on_offer(job.request),
+                "constructs": constructs,
+            }
         elif job.state == "done":
             values["sizes"] = {
                 file.name: file.stat().st_size for file in job.request.results.iterdir()
@@ -177,15 +234,20 @@ class Analyze:
 
     async def _delete(self, request: Request, token: str) -> Response:
         if job := self.queue.jobs.get(token):
-            await self.queue.delete(job)
-            await self._receiver.reader.forget()
+            await self._forget(job, *self.queue.abandoned_for(job))
         return RedirectResponse(f"{_address(request)}?deleted", 303)
+
+    async def _forget(self, *jobs: Job) -> None:
+        for job in jobs:
+            await self.queue.delete(job)
+        self._refusals.clear()
+        await self._receiver.reader.forget()
 
     async def _download(self, token: str, name: str) -> Response:
         job = self._find(token)
         if job.state != "done" or name not in (file.name for file in job.request.results.iterdir()):
             raise HTTPException(404, "This job has no such file.")
-        shown = "inline" if name == "report.html" else "attachment"
+        shown = "inline" if name.endswith(".html") else "attachment"
         return FileResponse(
             job.request.results / name, filename=name, content_disposition_type=shown
         )

@@ -3,28 +3,48 @@
 import json
 import zipfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from ...library.evaluating import evaluate
 from ...library.features import reduce
-from ...library.reading import open_table, read
-from .request import Results, RunAnalysis
+from ...library.predicting import predict
+from ...library.reading import Study, open_table, read
+from .request import AnalysisRequest, Results, RunAnalysis
 
 
 def run(task: RunAnalysis, progress: Callable[[str, float], object]) -> Results:
     request, folder = task.request, task.request.results
     scores = request.outcomes and open_table(request.outcomes.source)
     study = read(open_table(request.people.source), outcomes=scores, **request.marks())
-    options: dict[str, Any] = {"models": request.models, "cache": request.uploads, **request.model}
-    options |= {"quiet": True, "progress": progress}
+    options: dict[str, Any] = {"cache": request.uploads, "quiet": True, "progress": progress}
     folder.mkdir()
-    reduce(study, output=folder / "features.csv", **options)
-    record = json.loads((folder / "features.csv.json").read_bytes())
-    report = evaluate(study, output=folder, **options) if study.outcomes else None
-    methods = report.methods if report else record["methods"]
-    (folder / "methods.txt").write_text(methods + "\n", "utf-8")
-    files = sorted(folder.iterdir())
+    if request.predictor:
+        predict(study, predictor=request.predictor, output=folder / "predictions.csv", **options)
+        record = _record(folder / "predictions.csv")
+        results = Results(record.get("summary", []), notes=record["notes"])
+    else:
+        results = _analyse(request, study, options | {"models": request.models} | request.model)
+    # Participants' words stay out of what is likeliest to be passed on.
+    files = sorted(file for file in folder.iterdir() if file.name != "explanation-private.html")
     with zipfile.ZipFile(folder / "fewdims.zip", "w") as archive:
         for file in files:
             archive.write(file, file.name)
-    return Results(report.summary if report else [], methods, record["model"]["reason"])
+    return results
+
+
+def _record(table: Path) -> dict[str, Any]:
+    return dict(json.loads(table.with_suffix(".csv.json").read_bytes()))
+
+
+def _analyse(request: AnalysisRequest, study: Study, options: dict[str, Any]) -> Results:
+    reduce(study, output=(features := request.results / "features.csv"), **options)
+    record = _record(features)
+    results = Results([], record["methods"], record["model"]["reason"], record["notes"])
+    if study.outcomes:
+        asked = {"like": request.like, "explain": "explain" in request.ticked}
+        report = evaluate(study, output=request.results, **options | asked)
+        notes = [note for note in report.record["notes"] if note not in study.shareable_notes]
+        results = Results(report.summary, report.methods, results.reason, notes)
+    (request.results / "methods.txt").write_text(results.methods + "\n", "utf-8")
+    return results

@@ -5,7 +5,6 @@ import re
 import subprocess
 import time
 import zipfile
-from contextlib import contextmanager
 
 import numpy as np
 import polars as pl
@@ -22,28 +21,6 @@ from fewdims.web.storage import private_folder
 
 MARKUP, FORMULA = "<img src=x onerror=alert(1)>", "=HYPERLINK(1+1)"
 SLOW = "id,text\n" + "".join(f"{n},secret {n} {'word ' * 400}\n" for n in range(3000))
-
-
-@pytest.fixture(scope="module")
-def analyzing(serving, tmp_path_factory):
-    @contextmanager
-    def start(*arguments, **options):
-        folder = tmp_path_factory.mktemp("temporary")
-        environment = os.environ | {"TMPDIR": str(folder), "FEWDIMS_CACHE": str(folder / "cache")}
-        with serving("--analyze", *arguments, env=environment, **options) as client:
-            client.kept = lambda: (
-                {p.name for p in folder.rglob("*") if p.is_file() and p.suffix != ".onnx"}
-                - {"lock"}
-            )
-            yield client
-
-    return start
-
-
-@pytest.fixture(scope="module")
-def lab(analyzing):
-    with analyzing("--max-megabytes", 8) as client:
-        yield client
 
 
 @pytest.fixture
@@ -99,7 +76,7 @@ def test_the_example(lab, browser, scripts):
         page.wait_for_selector("#scores", timeout=120_000)
         page.reload()
         assert float(re.search(r"stress: Pearson r (\S+)", page.inner_text("#scores"))[1]) > 0.4
-        assert "to 16 dimensions" in page.inner_text("#methods")
+        assert "16 dimensions" in page.inner_text("#methods")
         assert not [name for name in lab.kept() if "model-written" in name or ".db" in name]
         saved = zipfile.ZipFile(io.BytesIO(lab.get(f"{page.url}/fewdims.zip").content))
         assert pl.read_csv(saved.read("features.csv")).shape == (80, 17)
@@ -153,6 +130,7 @@ def test_a_doubtful_file_is_settled_on_the_preview(lab, page):
     page.goto(f"{lab.url}/analyze")
     choose(page, "people", "survey.csv", f"nr;answer;mood\n{rows}".encode("cp1252"))
     page.click("button:text('Check the columns')")
+    assert "which gives “Café”" in page.inner_text("main")
     page.select_option("[name=people-encoding]", "windows-1252")
     page.click("text=Check again")
     assert "Café" in page.inner_text("table")
