@@ -91,7 +91,6 @@ def evaluate(data: Data, *, output: str | Path | None = None, **options: Any) ->
         cache, everybody = pick(Embedding(), options).cache, list(compress(texts, study.usable))
         baselines = BaselineComparison(everybody, comparing, design.seed, cache, feedback.shown)
         baselines.plan([outcome.of(study.usable) for outcome in study.outcomes], draws)
-        baselines.announce(feedback.say)
     vectors, questions, record = _embeddings(study, model, options)
     scored, notes = _not_guiding(study, vectors, model)
     vectors, ids = vectors[scored], list(compress(study.ids, scored))
@@ -114,6 +113,13 @@ def evaluate(data: Data, *, output: str | Path | None = None, **options: Any) ->
         study.source.name,
     )
     feedback.say(*(notes := [*notes, *grouping.notes, *guidance.notes]))
+    # The baselines have everybody with a text, so those who are not scored stay as gaps.
+    places = np.maximum(scored.cumsum() - 1, 0)[study.usable]
+    if baselines:
+        gaps = np.where(scored[study.usable], 0, np.nan)
+        theirs = [replace(o, values=o.values[places] + gaps) for o in outcomes]
+        baselines.plan(theirs, draws, None if grouping.groups is None else grouping.groups[places])
+        baselines.announce(feedback.say)
     texts = texts and list(compress(texts, scored))
     results = Evaluation(
         vectors,
@@ -130,14 +136,7 @@ def evaluate(data: Data, *, output: str | Path | None = None, **options: Any) ->
         design.draws,
         design.seed,
     ).run(outcomes, feedback.shown)
-    compared = []
-    if baselines:
-        # It has everybody with a text, so those who are not scored stay as gaps.
-        places = np.maximum(scored.cumsum() - 1, 0)[study.usable]
-        gaps = np.where(scored[study.usable], 0, np.nan)
-        theirs = [replace(o, values=o.values[places] + gaps) for o in outcomes]
-        baselines.plan(theirs, draws, None if grouping.groups is None else grouping.groups[places])
-        compared = baselines.score_baselines(vectors[places], request.select)
+    compared = baselines.score_baselines(vectors[places], request.select) if baselines else []
     record |= {
         "outcomes": (study.scores or study.table).source.name,
         "notes": [*study.shareable_notes, *record["notes"], *notes],

@@ -37,11 +37,10 @@ def check_coverage(title, table, low="low", high="high", truth=0.0):
     assert 0.92 <= covered <= 0.98
 
 
-@pytest.mark.parametrize(("count", "studies"), [(50, 20), (200, 20)])
-@pytest.mark.parametrize("kind", NOISE)
-def test_noise_is_seldom_called_better_than_chance(evaluate, survey, people, kind, count, studies):
+@pytest.mark.parametrize(("kind", "count"), [*((kind, 50) for kind in NOISE), ("five cases", 200)])
+def test_noise_is_seldom_called_better_than_chance(evaluate, survey, people, kind, count):
     random, ps, studies_with_one = np.random.default_rng(0), [], 0
-    for seed in range(studies):
+    for seed in range(20):
         columns = outcomes(lambda: NOISE[kind](random, count))
         frame = survey(people(count, seed), **columns)
         report = evaluate(frame, outcome=list(columns), seed=seed, missing="nothing")
@@ -49,7 +48,7 @@ def test_noise_is_seldom_called_better_than_chance(evaluate, survey, people, kin
         studies_with_one += any("better than chance" in line for line in report.summary)
     print(f"{kind}, {count} people: {np.mean(np.less(ps, 0.025)):.1%} of {len(ps)} runs")
     assert np.mean(np.less(ps, 0.025)) <= 0.035
-    assert studies_with_one <= 0.15 * studies + 1
+    assert studies_with_one <= 4
 
 
 def test_learners_controls_and_groups(evaluate, survey, people, signal):

@@ -127,7 +127,7 @@ def test_layer_by_layer_is_the_same_network(kind):
 def test_the_command_compares_and_resumes(tmp_path, cli, tiny, files, stop_words, monkeypatch):
     command = [*files, "--compare", "--compare-encoder", tiny, "--compare-draws", 2]
     said = cli(*command)
-    assert said.index("'scratch' will take") < said.index("Embedding")
+    assert said.index("'scratch' will take") < said.index("Evaluating")
     found = pl.read_csv(tmp_path / "out/comparison.csv")
     assert found["method"].to_list() == ["reduced", "full", *BASELINES]
     assert found["score"][:4].min() > 0.9
