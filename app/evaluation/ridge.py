@@ -11,6 +11,7 @@ from .threads import computed_once
 ALPHAS = np.logspace(-2, 6, 33)
 # From this many people, each has about the average leverage, and so none need be worked out.
 _EVEN_LEVERAGE = 2700
+_BATCH = 200  # rows
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,17 @@ class Line:
 
     def column(self, index: int) -> "Line":
         return Line(self.slope[:, [index]], self.intercept[[index]])
+
+
+def _batches(groups: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """The rows that share a group. A batch has groups of one size, each on a line."""
+    order = np.argsort(groups, kind="stable")
+    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    batches = []
+    for size in np.unique(sizes[sizes > 1]):
+        rows, step = order[starts[sizes == size, None] + np.arange(size)], max(_BATCH // size, 1)
+        batches += np.split(rows, range(step, len(rows), step))
+    return batches
 
 
 class Decomposition:
@@ -60,10 +72,7 @@ class Decomposition:
         kept = variance > max(variance[-1], 0) * 1e-13
         self.variance, self._axes = variance[kept], axes[:, kept]
         self._shrink = (1 / (self.variance[:, None] + ALPHAS)).astype(X.dtype)
-        self.together: list[NDArray[np.intp]] = []
-        if groups is not None:
-            shared, sizes = np.unique(groups, return_counts=True)
-            self.together = [np.flatnonzero(groups == group) for group in shared[sizes > 1]]
+        self.together = [] if groups is None else _batches(groups)
 
     @computed_once
     def _scores(self) -> Floats:
@@ -113,7 +122,7 @@ class Decomposition:
         """The mean squared leave-one-out error, for each penalty and outcome."""
         _, weighted, projected = self.project(Y)
         shrink, total = self._shrink, self.copies.sum()
-        if len(Y) >= _EVEN_LEVERAGE and len(self.together) < len(Y) / 100:
+        if len(Y) >= _EVEN_LEVERAGE and sum(rows.size for rows in self.together) < len(Y) / 50:
             kept = self.variance[:, None].astype(float) * shrink
             left = (weighted**2).sum(0) - (shrink * (2 - kept)).T @ projected**2
             leverage = (1 + kept.sum(0)) * (self.copies @ self.copies) / total**2
@@ -123,10 +132,14 @@ class Decomposition:
         misses = weighted[:, None] - fitted.reshape(len(Y), len(ALPHAS), -1)
         residuals = misses / (1 - self._leverage)[:, :, None]
         for rows in self.together:
-            own, root = self._scores[rows], self._root[rows]
-            hat = (own * shrink.T[:, None]) @ own.T + root @ root.T / total
-            kept = (1 + 1e-9) * np.eye(len(rows)) - hat
-            residuals[rows] = np.linalg.solve(kept, misses[rows].swapaxes(0, 1)).swapaxes(0, 1)
+            own, root, size = self._scores[rows], self._root[rows], rows.shape[1]
+            hat = np.empty((len(rows), size, size, len(ALPHAS)))
+            for i in range(size):
+                pairs = (own[:, i, None] * own[:, i:]).reshape(rows[:, i:].size, -1) @ shrink
+                hat[:, i, i:] = hat[:, i:, i] = pairs.reshape(len(rows), -1, len(ALPHAS))
+            kept = (1 + 1e-9) * np.eye(size) - root * root.swapaxes(1, 2) / total
+            kept = kept[:, None] - np.moveaxis(hat, 3, 1)
+            residuals[rows] = np.linalg.solve(kept, misses[rows].swapaxes(1, 2)).swapaxes(1, 2)
         return np.asarray((residuals**2).sum(0) / total)
 
     def ridge(self, Y: Floats, alphas: Floats | None = None) -> Line:

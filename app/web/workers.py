@@ -9,7 +9,6 @@ import signal
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
 from pkgutil import resolve_name
 from threading import Thread
 from typing import Any, ClassVar, Generic, TypeVar
@@ -47,12 +46,13 @@ class Worker:
         self._memory, self._turn = memory, asyncio.Lock()
         self._process: Any = None
 
-    def start(self) -> None:
-        """Called early, so that the imports are done by the time a task comes."""
+    def start(self, task: type[Task[Any]]) -> None:
+        """Called early, so that the imports are done by the time such a task comes."""
         if not (self._process and self._process.is_alive()):
             context = multiprocessing.get_context("spawn")
             self._pipe, theirs = context.Pipe()
-            self._process = context.Process(target=_serve, args=(theirs, self._memory), daemon=True)
+            given = theirs, self._memory, task.handler
+            self._process = context.Process(target=_serve, args=given, daemon=True)
             self._process.start()
             theirs.close()
 
@@ -75,7 +75,7 @@ class Worker:
     ) -> Result:
         """Cancelling this ends the process."""
         async with self._turn:
-            self.start()
+            self.start(type(task))
             try:
                 async with asyncio.timeout(seconds):
                     await asyncio.to_thread(self._pipe.send, task)
@@ -93,7 +93,7 @@ class Worker:
         return answer  # type: ignore[no-any-return]
 
 
-def _serve(pipe: Any, memory: int | None) -> None:
+def _serve(pipe: Any, memory: int | None, handler: str) -> None:
     Thread(target=_end_with_the_server, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # a library's complaint could quote a text
@@ -102,8 +102,10 @@ def _serve(pipe: Any, memory: int | None) -> None:
 
         if (ceiling := resource.getrlimit(resource.RLIMIT_DATA)[1]) == resource.RLIM_INFINITY:
             resource.setrlimit(resource.RLIMIT_DATA, (memory, ceiling))
-    import_module("fewdims.library.features")
+    gc.disable()
+    resolve_name(handler)
     gc.freeze()
+    gc.enable()
     while True:
         answer = pickle.dumps(_answer(pipe.recv(), lambda *stage: pipe.send(Stage(*stage))))
         gc.collect()  # a refusal's traceback would keep the upload open

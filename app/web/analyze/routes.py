@@ -25,7 +25,7 @@ from ..urls import ANALYZE, is_own_host
 from ..wording import as_control
 from .form import ENCODINGS, marks_on_offer, reason_to_wait, revised
 from .queue import UNCONFIRMED_MINUTES, Job, Queue
-from .request import ID, MAX_COLUMNS, TEXT, AnalysisRequest, MakePreview, Upload
+from .request import ID, MAX_COLUMNS, TEXT, AnalysisRequest, MakePreview, RunAnalysis, Upload
 
 _FULL = "The queue is full. Start again when a job has ended."
 _OUTCOMES = {"prefix": "outcomes_", "embeddings": False}
@@ -103,8 +103,8 @@ class Analyze:
         return self.queue.jobs[token]
 
     async def _form(self, request: Request) -> Response:
-        self._receiver.reader.start()
-        self.queue.runner.start()
+        self._receiver.reader.start(MakePreview)
+        self.queue.runner.start(RunAnalysis)
         return HTMLResponse(
             self.form(request, self._refusals.get(request.query_params.get("refused", ""), ""))
         )
@@ -186,9 +186,7 @@ class Analyze:
         if job.state != "preview":
             return _go(request, f"{token}?earlier")
         seen, asked = job.preview, revised(job.request, job.preview, fields)
-        if not {*asked.scores.like.values()} <= set(
-            self._constructs
-        ):  # a path would name a file here
+        if set(asked.like.values()) - set(self._constructs):  # a path would name a file here
             raise InputError("There is no such construct.", candidates=self._constructs)
         preview = await self._receiver.read(MakePreview(asked), request)
         if self._find(token).state != "preview":  # a second click came first

@@ -164,6 +164,16 @@ def test_doubts_stop_the_start(lab, people):
         lab.post(f"{job}/delete")
 
 
+@pytest.mark.parametrize("field", ["people-1-like", "scale_like"])
+def test_a_construct_is_never_a_file_of_the_server(lab, people, survey, tmp_path, field):
+    (path := tmp_path / "statements.csv").write_text("high,low\nTense.,Calm.\n")
+    job = upload(lab, survey(people(30), y=range(30), a=range(30), b=range(30)).write_csv())
+    fields = {"people-0": "id", "people-1": "score", "people-2": "item", "people-3": "item"}
+    answer = lab.post(job, data=fields | {"domain": "personality", "start": "1", field: str(path)})
+    assert (answer.status_code, "no such construct" in answer.text) == (422, True)
+    lab.post(f"{job}/delete")
+
+
 def test_other_sites_can_neither_post_nor_read(lab, page, site):
     job = upload(lab, "id,text\n1,hello\n")
     for headers in ({"Origin": site.url}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}):
