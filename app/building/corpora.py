@@ -6,9 +6,13 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import polars as pl
 from threadpoolctl import threadpool_limits
 
 from ..embedding.embedder import TextEmbedder
+from ..evaluation.directions import contrast_direction, facing
+from ..evaluation.learner import Rows
 from ..library.reading import read
 from ..reduction.moments import Moments
 from ..reduction.transform import Floats
@@ -56,6 +60,11 @@ class Dataset:
         """The domain's tasks, with classes as 0 and 1."""
         return [outcome.as_numeric() for outcome in self.outcomes(self.tasks[domain])]
 
+    def construct_of(self, outcome: Outcome) -> tuple[str, int]:
+        """What an outcome measures, and -1 if its values run the other way."""
+        name = (said := self.constructs[outcome.name]).removeprefix("-")
+        return name, facing(outcome, name) * (1 if said == name else -1)
+
     def card(self, guided: bool = False) -> Corpus:
         described = {name: getattr(self, name) for name in ("title", "credit", "terms", "note")}
         outcomes = [name for names in self.guides.values() for name in names if guided]
@@ -66,6 +75,21 @@ def _moments(datasets: list[Dataset], keep: int = 0) -> Moments:
     vectors = [dataset.vectors for dataset in datasets]
     with threadpool_limits(1):  # the same order of sums on every run
         return Moments(vectors, keep)
+
+
+class Statements:
+    """Pairs of model-written texts, at the high and the low end of each construct."""
+
+    def __init__(self, path: Path, embedding: TextEmbedder) -> None:
+        pairs = pl.read_csv(path)
+        self._constructs = pairs["construct"].to_numpy()
+        self._high, self._low = (embedding([[t] for t in pairs[end]]) for end in ("high", "low"))
+
+    def of(self, construct: str) -> Rows:
+        return np.flatnonzero(self._constructs == construct)
+
+    def direction(self, pairs: Rows, deviation: Floats) -> Floats:
+        return contrast_direction(self._high[pairs], self._low[pairs], deviation)
 
 
 class Corpora:
@@ -82,6 +106,10 @@ class Corpora:
             Dataset(name, data / name, embedding, most=most, **values)
             for name, values in described["corpora"].items()
         ]
+
+    @cached_property
+    def written(self) -> Statements:
+        return Statements(self.folder / self.statements["file"], self.embedding)
 
     def fitting(self, domain: str) -> list[Dataset]:
         return [dataset for dataset in self.all if domain in dataset.fits]

@@ -6,9 +6,8 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-import polars as pl
 
-from ..evaluation.directions import contrast_direction, study_directions
+from ..evaluation.directions import study_directions
 from ..evaluation.learner import Features
 from ..evaluation.suite import suite_scores
 from ..reduction.guided import Guide, fit_guided
@@ -36,10 +35,6 @@ class Guiding:
         self.datasets = [dataset for dataset in corpora.all if dataset.fits or dataset.guides]
         self._directions = cache(self._study_directions)
         self._scores = cache(self._held_out_scores)
-        self._statements = pl.read_csv(corpora.folder / corpora.statements["file"])
-        self._ends = [
-            corpora.embedding([[text] for text in self._statements[end]]) for end in ("high", "low")
-        ]
 
     def cards(self) -> list[Corpus]:
         described = self._corpora.statements
@@ -74,15 +69,13 @@ class Guiding:
     def _fit(self, domain: str, mix: Mix, left_out: Collection[Dataset]) -> Reduction:
         datasets = [dataset for dataset in self.datasets if dataset not in left_out]
         deviation = np.mean([dataset.moments.deviation for dataset in datasets], axis=0)
-        high, low = self._ends
-        guides = []
+        guides, statements = [], self._corpora.written
         for family in TABLE:
             strength = mix.strength * (1 if family == domain else mix.others)
             measured = [row for dataset in datasets for row in self._directions(dataset, family)]
             written = [
-                contrast_direction(high[rows], low[rows], deviation)
+                statements.direction(statements.of(construct), deviation)
                 for construct in self._corpora.statements["guides"].get(family, [])
-                for rows in [(self._statements["construct"] == construct).to_numpy()]
             ]
             guides += [Guide(measured, strength), Guide(written, strength * mix.statements)]
         mean = self._corpora.moments(domain).mean  # shifts each feature, and so changes no score

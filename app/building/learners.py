@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from ..evaluation.adaptive import ADAPTIVE, GUIDED_ROWS, Adaptive
-from ..evaluation.directions import contrast_direction, facing
 from ..evaluation.learner import Features
 from ..evaluation.suite import suite_scores
 from ..evaluation.summaries import FULL, LIKE, NAMED, REVERSED, WRONG
+from ..library.guidance import shipped_deviation
 from ..progress import Say
 from ..reduction.rotation import rotated
 from ..reduction.transform import Reduction
@@ -52,8 +52,7 @@ def _tasks(
     full, rows = Features(FULL, X, standardise=True), guided.matrix[:GUIDED_ROWS].astype(float)
     like = {}
     for outcome in outcomes:
-        construct = (said := dataset.constructs[outcome.name]).removeprefix("-")
-        sign = facing(outcome, construct) * (-1 if said != construct else 1)
+        construct, sign = dataset.construct_of(outcome)
         like[outcome.name] = sign * naming.direction(construct, domain, dataset)
     learners = {ADAPTIVE: Adaptive(rows), LIKE: Adaptive(rows, like)}
     misnamed = {
@@ -87,21 +86,19 @@ def _tasks(
 
 def _statements(corpora: Corpora, naming: Naming) -> ScoreTable:
     """A user's own statements, as random pairs of ours stand in for them."""
-    basis, random = Catalogue().model("personality", "pca").basis, np.random.default_rng(0)
-    assert isinstance(basis, Reduction)
-    deviation, rows = 1 / np.linalg.norm(basis.matrix, axis=0), {}
+    statements, random, deviation, rows = (
+        corpora.written,
+        np.random.default_rng(0),
+        shipped_deviation(),
+        {},
+    )
     for pairs in (1, 2, 4, 8, 12, 24):
         found: dict[str, list[float]] = {}
         for dataset, domain in corpora.tasks():
             for construct, (outcome, values) in naming.measured(dataset).items():
-                if (
-                    outcome in dataset.tasks[domain]
-                    and len(own := naming.statements(construct)) >= 24
-                ):
+                if outcome in dataset.tasks[domain] and len(own := statements.of(construct)) >= 24:
                     for drawn in (random.choice(own, pairs, replace=False) for _ in range(20)):
-                        direction = contrast_direction(
-                            naming.ends[0][drawn], naming.ends[1][drawn], deviation
-                        )
+                        direction = statements.direction(drawn, deviation)
                         r = validity(dataset.vectors @ direction, values).r
                         found.setdefault(domain.replace("-", " "), []).append(r)
         rows[str(pairs)] = {domain: round(float(np.mean(rs)), 4) for domain, rs in found.items()}

@@ -3,11 +3,9 @@
 from functools import cache
 
 import numpy as np
-import polars as pl
 
-from ..evaluation.directions import contrast_direction, facing, study_directions
+from ..evaluation.directions import study_directions
 from ..evaluation.estimates import correlation
-from ..evaluation.learner import Rows
 from ..evaluation.metrics import fisher
 from ..reduction.transform import Floats, Reduction
 from ..registry.manifest import Construct, Corpus, Validity
@@ -22,10 +20,7 @@ class Naming:
     def __init__(self, corpora: Corpora) -> None:
         self._corpora, self._about = corpora, corpora.named
         self.sources = [dataset for dataset in corpora.all if dataset.guides]
-        self._statements = pl.read_csv(corpora.folder / corpora.statements["file"])
-        self.ends = [
-            corpora.embedding([[t] for t in self._statements[end]]) for end in ("high", "low")
-        ]
+        self._statements = corpora.written
         self._slope, self._space, self._mix = (
             cache(self._fit),
             cache(self._spread),
@@ -47,10 +42,8 @@ class Naming:
         """For each construct that a corpus measures, the outcome and its values, high end up."""
         found: dict[str, tuple[str, Floats]] = {}
         for outcome in dataset.outcomes(list(dataset.constructs)):
-            construct = dataset.constructs[outcome.name]
-            name, values = construct.removeprefix("-"), outcome.values
+            (name, sign), values = dataset.construct_of(outcome), outcome.values
             values = np.where(values < 2, values, np.nan) if outcome.classes else values
-            sign = facing(outcome, name) * (-1 if construct.startswith("-") else 1)
             found[name] = outcome.name, values * sign
         return found
 
@@ -64,9 +57,6 @@ class Naming:
         """The covariance within corpora, each counting alike, so that genre sets no scale."""
         kept = [dataset.moments.covariance for dataset in self.sources if dataset not in left_out]
         return np.asarray(np.mean(kept, axis=0))
-
-    def statements(self, construct: str) -> Rows:
-        return np.flatnonzero((self._statements["construct"] == construct).to_numpy())
 
     def _mixed(self, construct: str, left_out: frozenset[Dataset], mix: float) -> Floats:
         covariance = self._space(left_out)
@@ -84,10 +74,8 @@ class Naming:
             for dataset in self.sources:
                 if dataset not in left_out and name in self.measured(dataset):
                     slopes += weight * self._slope(dataset, name)
-            if len(rows := self.statements(name)):
-                contrasts += weight * unit(
-                    contrast_direction(self.ends[0][rows], self.ends[1][rows], deviation)
-                )
+            if len(rows := self._statements.of(name)):
+                contrasts += weight * unit(self._statements.direction(rows, deviation))
         return unit((1 - mix) * unit(slopes) + mix * unit(contrasts))
 
     def _choose(self, domain: str, left_out: frozenset[Dataset]) -> float:
@@ -157,7 +145,7 @@ class Naming:
             for dataset in self.used()
         ]
         written, described = (
-            sorted(c for c in wanted if len(self.statements(c))),
+            sorted(c for c in wanted if len(self._statements.of(c))),
             self._corpora.statements,
         )
         return cards + [

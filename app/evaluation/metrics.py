@@ -10,9 +10,9 @@ from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
 from .estimates import Estimate, Interval, estimate
 from .learner import Rows
+from .summaries import Z95
 
 TITLES = {"r": "Pearson r", "auc": "AUC", "f1": "macro F1", "r_dis": "disattenuated r"}
-Z95 = 1.959964
 # In cross-validation each pair of people counts twice, as each helps to predict the other. With no
 # signal that doubles the variance of a score, and textbook intervals are too narrow by √2.
 CROSS_VALIDATED = float(np.sqrt(2))

@@ -6,6 +6,7 @@ from statistics import fmean
 import numpy as np
 
 FULL = "full"  # the name of the embeddings as features, with no reduction
+Z95 = 1.959964  # standard errors on each side of a 95% interval
 # In the suite: a named direction alone, and the adaptive learner when it is told a construct.
 NAMED, LIKE, REVERSED, WRONG = "named", "like", "like-reversed", "like-wrong"
 

@@ -38,6 +38,11 @@ def shipped_basis() -> Reduction:
     return basis
 
 
+def shipped_deviation() -> Floats:
+    """Of each dimension. The basis is a rotation of the standardised embedding."""
+    return np.asarray(1 / np.linalg.norm(shipped_basis().matrix, axis=0))
+
+
 def sketch_axes(encoder: Encoder, width: int) -> Floats:
     """Stored sketches depend on these. The first components are left out, being mostly genre."""
     if encoder == ROBERTA:
@@ -139,7 +144,7 @@ def guidance_for(
         else:
             high, low = (embed([[text] for text in end]) for end in own.ends)
             ours = not models or models[0].encoder == ROBERTA
-            spread = 1 / np.linalg.norm(shipped_basis().matrix, axis=0) if ours else vectors.std(0)
+            spread = shipped_deviation() if ours else vectors.std(0)
             direction = contrast_direction(high, low, spread)
         like[outcome.name] = direction.astype(float) * own.sign * facing(outcome, own.name)
         found.like[outcome.name] = "-" * (own.sign < 0) + own.name

@@ -7,7 +7,7 @@ from statistics import NormalDist, fmean, median
 
 from pydantic import BaseModel, Field
 
-from ..evaluation.summaries import FULL, LIKE, NAMED, REVERSED, WRONG
+from ..evaluation.summaries import FULL, LIKE, NAMED, REVERSED, WRONG, Z95
 from ..registry.evidence import SuiteTask
 from .rendering import decimal
 from .suite import SuiteResults, mean_score, measured
@@ -20,7 +20,6 @@ TITLES = {
     LIKE: "adaptive, told the construct",
     NAMED: "named construct, untrained",
 }
-_Z = 1.959964
 
 
 class Expected(BaseModel):
@@ -52,13 +51,13 @@ def plan(results: SuiteResults, domain: str, samples: int) -> Plan | None:
     def expected(method: str) -> Expected:
         rs = [task.scores[0 if method == NAMED else size][method] for task in tasks]
         error = (1 if method == NAMED else sqrt(2)) / sqrt(samples - 3)  # nothing is trained for it
-        centre, reach = atanh(median(rs)), _Z * error
+        centre, reach = atanh(median(rs)), Z95 * error
         figures = {
             "r_least": min(rs),
             "r_median": median(rs),
             "r_most": max(rs),
             "margin": (tanh(centre + reach) - tanh(centre - reach)) / 2,
-            "power": fmean(NormalDist().cdf(atanh(r) / error - _Z) for r in rs),
+            "power": fmean(NormalDist().cdf(atanh(r) / error - Z95) for r in rs),
             "worst_against_pca": min(
                 r - t.scores[size]["pca"] for r, t in zip(rs, tasks, strict=True)
             ),
