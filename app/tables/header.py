@@ -7,16 +7,27 @@ from dataclasses import dataclass, field
 from . import names
 from .codes import is_marker
 from .source import Source
+from .survey_tools import TOOLS
+from .survey_tools.tool import Heading, Row
 
-HEAD_ROWS = 30
+HEAD_ROWS = 30  # searched for the header; titles and notes above one are shorter
+
+# How sure we are that a row is the header. An id and a text among its names are a sign each.
+WRONGLY_SPLIT = -1
+UNRECOGNISED = 0
+ONE_SIGN = 1
+CERTAIN = 2
+
 _DECIMAL = re.compile(r"-?\d+[.,]\d{3,}(e-?\d+)?")  # embeddings have thousands, and none is a name
+_TOO_LONG_FOR_A_NAME = 200  # characters; such a cell is somebody's answer
+_CELLS_OF_A_TITLE = 2  # at most, as in "Exported:" and a date
 
 
 @dataclass(frozen=True)
 class Header:
     cells: list[str]
     body: int  # index of the first row of data
-    recognised: int  # how sure we are, from 0 to 2
+    recognised: int  # how sure we are, up to CERTAIN
     free_text: tuple[str, ...]  # the columns that the survey tool marked as typed answers
     wording: Sequence[str] = ()  # of a survey's questions, from its second row
     sheet: str | None = None
@@ -27,83 +38,128 @@ class Header:
     notes: Sequence[str] = ()  # on how the file was opened
 
 
-def find_header(rows: Sequence[Sequence[str]], source: Source) -> Header:
-    rows = [[cell.strip() for cell in row] for row in rows] or [[]]
-    used = [index for index, row in enumerate(rows) if any(row)]
-    for first, second, index in zip(used, used[1:], used[2:], strict=False):
-        if any(re.match(r"{.ImportId.:", cell) for cell in rows[index]):  # Qualtrics
-            cells = list(rows[first])
-            marked = [
-                name
-                for name, mark in zip(cells, rows[index], strict=False)
-                if re.search(r"[_-]TEXT\b", mark)
-                and not name.endswith("_TEXT")  # those are "other: specify"
-            ]
-            return Header(cells, index + 1, 2, tuple(marked), rows[second])
+def find_header(rows: Sequence[Row], source: Source) -> Header:
+    """The header that a survey tool marked, or else the row that looks most like one."""
+    rows = [[cell.strip() for cell in row] for row in rows]
+    if not rows:
+        rows = [[]]
+    marked = _marked_header(rows)
+    if marked is not None:
+        return marked
 
-    filled = [sum(map(bool, row)) for row in rows]
-    # pandas and R leave the first column unnamed.
-    full = [
-        count > 0 and count + (not row[0]) >= max(filled)
-        for row, count in zip(rows, filled, strict=True)
-    ]
-    scores = [_recognised(row, source) for row in rows]
-    for index in range(1, len(rows)):
-        # Under a header, familiar words are data, such as the answer "text". Titles and lines of
-        # metadata have a cell or two, or an empty row below them.
-        above = [i for i in range(index) if full[i]] if filled[index - 1] else []
-        headed = any(scores[i] and filled[i] > 2 for i in above)
-        lone = scores[index] == 1 and (above or filled[index] < min(2, max(filled)))
-        if headed or lone:
-            scores[index] = 0
-    index = max(range(len(rows)), key=lambda i: (scores[i], full[i], -i))
-    before = max((i for i in used if i < index), default=index)
-    if _repeats_id(rows[before], rows[index]) and full[before]:
-        index = before
-    after = [i for i in used if i > index]
-    cells, (below, *rest) = list(rows[index]), [rows[i] for i in after] or [[]]
-    typed = [
-        name for name, kind in zip(cells, below, strict=False) if kind == "Open-Ended Response"
-    ]
-    labels = bool(typed) or _repeats_id(cells, below) or _labels_responses(below, rest)
-    if typed:
-        cells = _with_items(cells, below)
-    body = (after[0] if labels else index) + 1
-    return Header(cells, body, scores[index], tuple(typed), below if labels else ())
+    index, certainty = _likeliest_row(rows, source)
+    used_below = [below for below in _used_rows(rows) if below > index]
+    heading = _heading(rows[index], [rows[below] for below in used_below])
+    return _as_header(heading, [index, *used_below], certainty)
 
 
-def _labels_responses(row: Sequence[str], rest: Sequence[Sequence[str]]) -> bool:
-    """In any language, Qualtrics's row of labels stands above ids such as R_1a."""
-    return bool(rest) and any(
-        label and not label.startswith("R_") and all(cell.startswith("R_") for cell in cells)
-        for label, *cells in zip(row, *rest[:3], strict=False)
+def _used_rows(rows: Sequence[Row]) -> list[int]:
+    return [index for index, row in enumerate(rows) if any(row)]
+
+
+def _as_header(heading: Heading, used: Sequence[int], certainty: int) -> Header:
+    """`used` has the index of each row that is not empty, from the heading's first."""
+    return Header(
+        cells=list(heading.columns),
+        body=used[heading.height - 1] + 1,
+        recognised=certainty,
+        free_text=heading.free_text,
+        wording=heading.wording,
     )
 
 
-def _with_items(questions: list[str], items: Sequence[str]) -> list[str]:
-    """SurveyMonkey names a grid's question once, and its items in the row below."""
-    return [
-        item if item and "Response" not in item and not (question and after) else question
-        for question, after, item in zip(
-            questions, [*questions[1:], "end"], [*items, *questions], strict=False
+def _marked_header(rows: Sequence[Row]) -> Header | None:
+    used = _used_rows(rows)
+    used_rows = [rows[index] for index in used]
+    for start in range(len(used)):
+        for tool in TOOLS:
+            heading = tool.marked_heading(used_rows[start:])
+            if heading is not None:
+                return _as_header(heading, used[start:], CERTAIN)
+    return None
+
+
+def _heading(columns: Row, rows_below: Sequence[Row]) -> Heading:
+    """The names of the columns, with the row of labels under them if there is one."""
+    for tool in TOOLS:
+        heading = tool.heading_under(columns, rows_below)
+        if heading is not None:
+            return heading
+    if rows_below and _repeats_id(columns, rows_below[0]):
+        return Heading(columns, wording=rows_below[0], height=2)
+    return Heading(columns, wording=(), height=1)
+
+
+def _likeliest_row(rows: Sequence[Row], source: Source) -> tuple[int, int]:
+    """The index of the row of names, and how sure we are of it.
+
+    The surest row wins. Among equals a full row does, and then the first.
+    """
+    widths = [sum(1 for cell in row if cell) for row in rows]
+    full = [_is_full(row, width, max(widths)) for row, width in zip(rows, widths, strict=True)]
+    certainties = [_certainty(row, source) for row in rows]
+    certainties = _without_data_rows(certainties, widths, full)
+    best = max(range(len(rows)), key=lambda index: (certainties[index], full[index], -index))
+
+    # The best row may hold a survey's labels, with the names above it.
+    above = max((index for index in _used_rows(rows) if index < best), default=best)
+    if full[above] and _repeats_id(rows[above], rows[best]):
+        best = above
+    return best, certainties[best]
+
+
+def _is_full(row: Row, width: int, widest: int) -> bool:
+    """Whether it fills as many cells as any row does."""
+    if width == 0:
+        return False
+    if not row[0]:  # pandas and R leave the first column unnamed
+        width += 1
+    return width >= widest
+
+
+def _without_data_rows(
+    certainties: Sequence[int], widths: Sequence[int], full: Sequence[bool]
+) -> list[int]:
+    """Under a header, familiar words are data, such as the answer "text".
+
+    Titles and lines of metadata are no header: they have a cell or two, or an empty row below.
+    """
+    revised = list(certainties)
+    for index in range(1, len(revised)):
+        follows_empty_row = widths[index - 1] == 0
+        full_above = [] if follows_empty_row else [row for row in range(index) if full[row]]
+        under_header = any(
+            revised[row] != UNRECOGNISED and widths[row] > _CELLS_OF_A_TITLE for row in full_above
         )
-    ]
+        lone_cell = widths[index] < min(2, max(widths))
+        chance_word = revised[index] == ONE_SIGN and (bool(full_above) or lone_cell)
+        if under_header or chance_word:
+            revised[index] = UNRECOGNISED
+    return revised
 
 
-def _repeats_id(above: Sequence[str], below: Sequence[str]) -> bool:
+def _repeats_id(above: Row, below: Row) -> bool:
     """Surveys put a row of labels under the names: "Response ID" under "ResponseId"."""
-    pairs = (pair for pair in zip(above, below, strict=False) if not is_marker(pair[1]))
-    return any(names.is_id(a) and names.plain(a) == names.plain(b) for a, b in pairs)
+    return any(
+        not is_marker(label) and names.is_id(name) and names.plain(name) == names.plain(label)
+        for name, label in zip(above, below, strict=False)
+    )
 
 
-def _recognised(row: Sequence[str], source: Source) -> int:
-    short = [cell for cell in row if 0 < len(cell) < 200]
+def _certainty(row: Row, source: Source) -> int:
+    """How sure its own cells make us that the row is the header."""
+    short = [cell for cell in row if 0 < len(cell) < _TOO_LONG_FOR_A_NAME]
     words = [cell for cell in short if not _DECIMAL.fullmatch(cell)]
-    given = set(map(names.plain, source.named))
-    if given & set(map(names.plain, words)) or names.is_long_table(words):
-        return 2
-    if names.dimension_sets(words):
-        return 2
+    named_by_user = {names.plain(name) for name in source.named}
+    if any(names.plain(word) in named_by_user for word in words):
+        return CERTAIN
+    if names.is_long_table(words) or names.dimension_sets(words):
+        return CERTAIN
+    # Whole numbers are data, unless they number the items beside an id.
     if any(cell.isdecimal() for cell in short) and not names.is_id(short[0]):
-        return 0
-    return any(map(names.is_id, words)) + any(map(names.is_text, words))
+        return UNRECOGNISED
+    has_id = any(names.is_id(word) for word in words)
+    has_text = any(names.is_text(word) for word in words)
+    if has_id and has_text:
+        return CERTAIN
+    return ONE_SIGN if has_id or has_text else UNRECOGNISED

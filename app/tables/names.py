@@ -5,30 +5,64 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 _WHO = ("user", "participant", "person", "subject", "respondent", "author", "speaker")
+_NUMBERING = ("id", "code", "number", "no", "nr")
 # The surest first: a table with "author" and "id" numbers its messages by "id".
 _ID_NAMES = [
-    *(f"{who}{ending}" for ending in ("id", "code", "number", "no", "nr") for who in _WHO),
-    *(who for who in _WHO if who != "subject"),
-    *"username prolificpid prolificid workerid pid uid subj subjid".split(),  # noqa: SIM905
-    *("ppt", "pptid", "ppn", "recordid", "responseid"),
-    *("id", "subject", *(f"{who}name" for who in _WHO), "groupid", "caseid", "docid", "filename"),
+    *(who + ending for ending in _NUMBERING for who in _WHO),
+    *(who for who in _WHO if who != "subject"),  # which may be the subject of a message
+    "username",
+    "prolificpid",
+    "prolificid",
+    "workerid",
+    "pid",
+    "uid",
+    "subj",
+    "subjid",
+    "ppt",
+    "pptid",
+    "ppn",
+    "recordid",
+    "responseid",
+    "id",
+    "subject",
+    *(f"{who}name" for who in _WHO),
+    "groupid",
+    "caseid",
+    "docid",
+    "filename",
 ]
-TEXT_WORDS = {
-    word + plural
-    for word in "message text post tweet body content response answer essay comment transcript "  # noqa: SIM905
-    "story freetext utterance diary narrative selftext".split()
-    for plural in ("", "s")
-}
-# What Qualtrics records about a response, and no researcher means to predict.
-_SURVEY_RECORDS = {
-    *"startdate enddate recordeddate status ipaddress progress durationinseconds finished".split(),  # noqa: SIM905
-    *("locationlatitude", "locationlongitude", "distributionchannel", "userlanguage"),
-    *("collectorid", "responseset"),
-}
-_ABOUT_TEXT = {"id", "date", "time", "type", "count", "length", "number", "language", "lang", "url"}
-_DIMENSION = re.compile(
-    r"(?:\w+\.(?=dim))?(dim|dimension|emb|embedding|e|v|x|feature|)[ _]?(\d{1,5})(me|_.+|)"
+_TEXT_NOUNS = (
+    "message",
+    "text",
+    "post",
+    "tweet",
+    "body",
+    "content",
+    "response",
+    "answer",
+    "essay",
+    "comment",
+    "transcript",
+    "story",
+    "freetext",
+    "utterance",
+    "diary",
+    "narrative",
+    "selftext",
 )
+TEXT_WORDS = {*_TEXT_NOUNS, *(f"{noun}s" for noun in _TEXT_NOUNS)}
+_ABOUT_TEXT = {"id", "date", "time", "type", "count", "length", "number", "language", "lang", "url"}
+_MOST_WORDS_IN_A_NAME = 3  # more make a question, which may mention a "post" in passing
+
+_DIMENSION = re.compile(
+    r"(?:\w+\.(?=dim))?"  # R text puts the variable first, as in texts.Dim1
+    r"(?P<prefix>dim|dimension|emb|embedding|e|v|x|feature|)[ _]?"
+    r"(?P<number>\d{1,5})"
+    r"(?P<suffix>me|_.+|)"  # DLATK's mean, as in 0me, or a text's name, as in Dim1_essay
+)
+# A questionnaire's items may be V1 to V200, but are never called Dim.
+_FEWEST_CALLED_DIM = 8
+_FEWEST_CALLED_OTHERWISE = 384  # the width of small sentence encoders
 
 
 def plain(name: str) -> str:
@@ -38,11 +72,6 @@ def plain(name: str) -> str:
 
 def is_id(name: str) -> bool:
     return plain(name) in _ID_NAMES
-
-
-def survey_records(columns: Sequence[str]) -> list[str]:
-    found = [column for column in columns if plain(column) in _SURVEY_RECORDS]
-    return found if len(found) > 3 else []
 
 
 def id_rank(name: str) -> int:
@@ -71,27 +100,32 @@ def is_plainly_text(name: str) -> bool:
 
 
 def is_text(name: str) -> bool:
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-    return len(words) <= 3 and bool(words & TEXT_WORDS) and not words & _ABOUT_TEXT
+    """Whether a short name has a word such as "essay", and is not about one, as "essay date" is."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)  # essayText
+    words = set(re.findall(r"[a-z]+", spaced.casefold()))
+    if len(words) > _MOST_WORDS_IN_A_NAME or words & _ABOUT_TEXT:
+        return False
+    return bool(words & TEXT_WORDS)
 
 
 def dimension_number(name: str) -> int | None:
     match = _DIMENSION.fullmatch(name.strip().casefold())
-    return int(match[2]) if match else None
+    return int(match["number"]) if match else None
 
 
 def dimension_sets(columns: Sequence[str]) -> list[list[tuple[int, str]]]:
     """Each family of numbered embedding columns, such as Dim1_essay to Dim768_essay, in order."""
     families = defaultdict(list)
     for column in columns:
-        if match := _DIMENSION.fullmatch(column.strip().casefold()):
-            families[match[1], match[3]].append((int(match[2]), column))
-    # A questionnaire's items may be V1 to V200, but are never called Dim.
-    return [
-        sorted(family)
-        for (prefix, _), family in families.items()
-        if len(family) >= (8 if prefix == "dim" else 384)
-    ]
+        match = _DIMENSION.fullmatch(column.strip().casefold())
+        if match:
+            families[match["prefix"], match["suffix"]].append((int(match["number"]), column))
+    found = []
+    for (prefix, _), family in families.items():
+        fewest = _FEWEST_CALLED_DIM if prefix == "dim" else _FEWEST_CALLED_OTHERWISE
+        if len(family) >= fewest:
+            found.append(sorted(family))
+    return found
 
 
 def is_long_table(columns: Sequence[str]) -> bool:

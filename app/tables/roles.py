@@ -11,6 +11,7 @@ from ..errors import InputError, Remedy, quoted
 from . import names, shapes
 from .cells import as_numbers, as_text, is_plain
 from .marks import Marks
+from .survey_tools import survey_records
 from .table import Table
 
 _LABEL_NAMES = ("label", "class", "category", "code", "theme", "intent", "topic")
@@ -78,7 +79,7 @@ def assign_roles(
     if Role.ID in wanted and (roles.having(Role.TEXT) or not roles.doubt):
         _find_id(table, roles, Role.TEXT not in find, like)
     if Role.OUTCOME in wanted:
-        records, free = names.survey_records(table.columns), roles.having(Role.OTHER)
+        records, free = survey_records(table.columns), roles.having(Role.OTHER)
         naming = (names.is_id, names.ends_in_id, names.is_unnamed)
         free = [c for c in free if c not in records and not any(test(c) for test in naming)]
         roles.give(Role.OUTCOME, free)

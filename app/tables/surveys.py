@@ -8,34 +8,49 @@ import polars as pl
 from . import names
 from .cells import as_text, label_keys
 from .marks import pair
+from .survey_tools import TOOLS, survey_records
 from .table import Table
 
-# How Qualtrics marks the researcher's own tries, in words and in numbers.
-_TRIES = {
-    "status": ["survey preview", "survey test", "spam", "1", "2", "8"],
-    "distributionchannel": ["preview", "test"],
-}
+
+def real_responses(table: Table) -> Table:
+    """Without the rows that a survey tool marks as no participant's, such as previews."""
+    records = survey_records(table.columns)
+    for tool in TOOLS:
+        if tool.non_responses is None:
+            continue
+        marks = tool.non_responses.marks
+        columns = [column for column in records if names.plain(column) in marks]
+        if not columns:
+            continue
+        marked = pl.repeat(False, len(table.frame), eager=True)
+        for column in columns:
+            marked |= _labels(table, column).is_in(marks[names.plain(column)])
+        table = _keep(table, ~marked, others=tool.non_responses.name)
+    return table
 
 
 def chosen_rows(table: Table, only: Sequence[str] = ()) -> Table:
     """Without a survey's previews, and with `only` some rows, as in speaker=participant."""
-
-    def cells(column: str) -> pl.Series:
-        return label_keys(as_text(table.frame[column], table.source).str.strip_chars())
-
-    def keep(rows: pl.Series, others: str) -> Table:
-        if not rows.any():
-            raise table.source.error(f"it holds nothing but {others}.")
-        counts = table.left_out | ({others: int((~rows).sum())} if not rows.all() else {})
-        return replace(table, frame=table.frame.filter(rows), left_out=counts)
-
-    marked = [c for c in names.survey_records(table.columns) if names.plain(c) in _TRIES]
-    if tries := [cells(column).is_in(_TRIES[names.plain(column)]) for column in marked]:
-        table = keep(~(tries[0] | tries[-1]), "previews and tests of the survey")
+    table = real_responses(table)
     wanted: dict[str, list[str]] = {}
-    for name, value in (pair(said, "speaker=participant") for said in only):
+    for condition in only:
+        name, value = pair(condition, "speaker=participant")
         wanted.setdefault(table.find(name), []).append(value)
     for column, values in wanted.items():
-        rows = cells(column).is_in(label_keys(pl.Series(values)).to_list())
-        table = keep(rows, f"rows with another '{column}'")
+        rows = _labels(table, column).is_in(label_keys(pl.Series(values)).to_list())
+        table = _keep(table, rows, others=f"rows with another '{column}'")
     return table
+
+
+def _labels(table: Table, column: str) -> pl.Series:
+    return label_keys(as_text(table.frame[column], table.source).str.strip_chars())
+
+
+def _keep(table: Table, rows: pl.Series, others: str) -> Table:
+    """The table with only `rows`. The rest are counted as left out, under the name `others`."""
+    if not rows.any():
+        raise table.source.error(f"it holds nothing but {others}.")
+    left_out = dict(table.left_out)
+    if not rows.all():
+        left_out[others] = int((~rows).sum())
+    return replace(table, frame=table.frame.filter(rows), left_out=left_out)

@@ -1,0 +1,65 @@
+"""Qualtrics: a row of names, a row of labels and, unless it was deleted, a row of import ids."""
+
+import re
+from collections.abc import Sequence
+
+from .tool import Heading, NonResponses, Row, SurveyTool
+
+_IMPORT_ID = re.compile(r"{.ImportId.:")
+_TYPED_ANSWER = re.compile(r"[_-]TEXT\b")  # in an import id, as in QID2_TEXT
+_OTHER_SPECIFY = "_TEXT"  # ends the name of the box beside the choice "other"
+_RESPONSE_ID = "R_"  # starts the id of every response, in every language
+_RESPONSES_CHECKED = 3  # one cell might start like an id by chance
+
+
+class Qualtrics(SurveyTool):
+    records = frozenset(
+        {
+            "startdate",
+            "enddate",
+            "recordeddate",
+            "status",
+            "ipaddress",
+            "progress",
+            "durationinseconds",
+            "finished",
+            "locationlatitude",
+            "locationlongitude",
+            "distributionchannel",
+            "userlanguage",
+            "responseset",
+        }
+    )
+    # An export has the status either in words or in numbers.
+    non_responses = NonResponses(
+        name="previews and tests of the survey",
+        marks={
+            "status": ["survey preview", "survey test", "spam", "1", "2", "8"],
+            "distributionchannel": ["preview", "test"],
+        },
+    )
+
+    def marked_heading(self, rows: Sequence[Row]) -> Heading | None:
+        if len(rows) < 3:
+            return None
+        columns, labels, import_ids = rows[:3]
+        if not any(_IMPORT_ID.match(cell) for cell in import_ids):
+            return None
+        free_text = tuple(
+            column
+            for column, import_id in zip(columns, import_ids, strict=False)
+            if _TYPED_ANSWER.search(import_id) and not column.endswith(_OTHER_SPECIFY)
+        )
+        return Heading(columns, wording=labels, height=3, free_text=free_text)
+
+    def heading_under(self, columns: Row, rows: Sequence[Row]) -> Heading | None:
+        """The row of labels is the one that stands above ids such as R_1a."""
+        if len(rows) < 2:
+            return None
+        labels = rows[0]
+        responses = rows[1 : 1 + _RESPONSES_CHECKED]
+        for label, *cells in zip(labels, *responses, strict=False):
+            holds_ids = all(cell.startswith(_RESPONSE_ID) for cell in cells)
+            if holds_ids and label and not label.startswith(_RESPONSE_ID):
+                return Heading(columns, wording=labels, height=2)
+        return None

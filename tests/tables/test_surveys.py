@@ -1,0 +1,65 @@
+import pytest
+
+from fewdims.errors import InputError
+from fewdims.tables import survey_tools
+from fewdims.tables.source import Source
+from fewdims.tables.survey_tools.tool import Heading, NonResponses, SurveyTool
+from fewdims.tables.surveys import real_responses
+from fewdims.tables.table import read_table
+
+QUALTRICS = "Status,Progress,Finished,DistributionChannel,Q1"
+
+
+@pytest.fixture
+def table(tmp_path):
+    def read(*lines):
+        path = tmp_path / "survey.csv"
+        path.write_text("\n".join(lines), "utf-8")
+        return read_table(Source(path))
+
+    return read
+
+
+def test_either_mark_of_a_preview_leaves_it_out(table):
+    rows = ["0,100,1,anonymous,a", "1,100,1,anonymous,b", "0,100,1,Preview,c"]
+    kept = real_responses(table(QUALTRICS, *rows))
+    assert kept.frame["Q1"].to_list() == ["a"]
+    assert kept.left_out == {"previews and tests of the survey": 2}
+
+
+def test_nothing_but_previews(table):
+    with pytest.raises(InputError, match="nothing but previews"):
+        real_responses(table(QUALTRICS, "1,100,1,preview,a"))
+
+
+def test_a_status_of_the_study_marks_no_previews(table):
+    kept = real_responses(table("id,status,text", "a,1,Hello", "b,2,Goodbye"))
+    assert len(kept.frame) == 2
+    assert not kept.left_out
+
+
+class MadeUpTool(SurveyTool):
+    records = frozenset({"build", "browser", "screen", "mode"})
+    non_responses = NonResponses("pilot runs", {"mode": ["pilot"]})
+
+    def heading_under(self, columns, rows):
+        if rows and rows[0][0] == "#labels":
+            return Heading(columns, wording=rows[0], height=2, free_text=("Q1",))
+        return None
+
+
+@pytest.fixture
+def made_up_tool():
+    tool = MadeUpTool()
+    survey_tools.TOOLS.append(tool)
+    yield
+    survey_tools.TOOLS.remove(tool)
+
+
+def test_a_new_tool_needs_only_its_adapter(table, made_up_tool):
+    rows = ["#labels,,,,Your week", "7,x,y,pilot,a", "7,x,y,live,b"]
+    kept = real_responses(table("Build,Browser,Screen,Mode,Q1", *rows))
+    assert kept.header.free_text == ("Q1",)
+    assert kept.frame["Q1"].to_list() == ["b"]
+    assert kept.left_out == {"pilot runs": 1}
+    assert survey_tools.survey_records(kept.columns) == ["Build", "Browser", "Screen", "Mode"]
