@@ -9,7 +9,12 @@ _FORMULA = r"(?:[=\t\r]|[-+@].*[^\w.])"
 
 
 def escape_formulas(column: pl.Series) -> pl.Series:
+    """Put an apostrophe before each formula, which a spreadsheet then shows as text."""
     return column.str.replace(f"(?s)^('*{_FORMULA})", "'$1")
+
+
+def _unescape_formulas(column: pl.Series) -> pl.Series:
+    return column.str.replace(f"(?s)^'('*{_FORMULA})", "$1")
 
 
 def is_plain(column: pl.Series) -> bool:
@@ -28,9 +33,10 @@ def as_text(column: pl.Series, source: Source) -> pl.Series:
 
 def read_ids(block: pl.DataFrame, column: str, source: Source) -> pl.Series:
     ids = as_text(block[column], source).str.strip_chars().str.normalize("NFC")
-    if (ids == "").any():
-        raise source.error(f"the id in '{column}' is empty.", row=block[ROW].filter(ids == "")[0])
-    return ids.str.replace(f"(?s)^'('*{_FORMULA})", "$1")
+    blank = ids == ""
+    if blank.any():
+        raise source.error(f"the id in '{column}' is empty.", row=block[ROW].filter(blank)[0])
+    return _unescape_formulas(ids)
 
 
 def label_keys(labels: pl.Series) -> pl.Series:
@@ -46,7 +52,8 @@ def is_total(name: str) -> bool:
 def as_numbers(column: pl.Series) -> pl.Series:
     """Floats, with null for whatever is not a number. A decimal comma is understood."""
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-        column = column.cast(pl.String).str.strip_chars().str.replace_all(r"(\d)\s(\d{3})", "$1$2")
+        column = column.cast(pl.String).str.strip_chars()
+        column = column.str.replace_all(r"(\d)\s(\d{3})", "$1$2")  # as in 12 000
         column = column.str.replace_many({",": ".", "−": "-"})
     elif not column.dtype.is_numeric():
         return pl.Series(column.name, [None] * len(column), pl.Float64)

@@ -9,13 +9,18 @@ from .decoding import decided, text_blocks
 from .source import Source
 
 _UNREAD = (".doc", ".pdf", ".rtf", ".odt", ".pages")
+_HIDDEN = (".", "~$", "__MACOSX")
+_MOST_NOTES = 3  # a folder's files tend to share one encoding
 
 
 def visible_files(folder: Path) -> list[Path]:
     """Without what macOS and Word leave beside the real ones."""
-    files = sorted(filter(Path.is_file, folder.rglob("*")))
-    hidden = (".", "~$", "__MACOSX")
-    return [f for f in files if not any(p.startswith(hidden) for p in f.relative_to(folder).parts)]
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return [file for file in files if not _is_hidden(file.relative_to(folder))]
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(_HIDDEN) for part in path.parts)
 
 
 def read_document(source: Source) -> tuple[str, list[str]]:
@@ -32,7 +37,8 @@ def read_document(source: Source) -> tuple[str, list[str]]:
 
 def read_folder(source: Source) -> tuple[pl.DataFrame, list[str]]:
     """A file that lies in no subfolder stands for its own folder."""
-    rows, notes = [], []
+    rows = []
+    notes = []
     for path in visible_files(source.path):
         inner = path.relative_to(source.path)
         member = replace(source, path=path, label=f"{source}/{inner.as_posix()}")
@@ -40,9 +46,10 @@ def read_folder(source: Source) -> tuple[pl.DataFrame, list[str]]:
             raise member.error("this kind of file cannot be read. Save it as .txt or .docx.")
         if path.suffix.lower() in (".txt", ".docx"):
             with member.reading():
-                text, encoding = read_document(member)
-            rows.append((inner.parts[0] if inner.parent.parts else path.stem, path.stem, text))
-            notes += encoding
+                text, encoding_notes = read_document(member)
+            folder = inner.parts[0] if len(inner.parts) > 1 else path.stem
+            rows.append((folder, path.stem, text))
+            notes += encoding_notes
     if not rows:
         raise source.error("it holds no .txt or .docx files.")
-    return pl.DataFrame(rows, ["folder", "file", "text"], orient="row"), notes[:3]
+    return pl.DataFrame(rows, ["folder", "file", "text"], orient="row"), notes[:_MOST_NOTES]

@@ -21,27 +21,34 @@ def from_frame(frame: Any) -> pl.DataFrame:
     if frame.columns.has_duplicates:
         raise InputError("Two columns of the data frame have the same name.")
     index = frame.index.to_frame(index=False)
-    index.columns = [name or names.unnamed(n) for n, name in enumerate(frame.index.names, 1)]
+    index.columns = [
+        name or names.unnamed(level) for level, name in enumerate(frame.index.names, 1)
+    ]
     columns = dict(index.items()) | dict(frame.items())
     return pl.DataFrame([_column(str(name), column) for name, column in columns.items()])
 
 
 def _column(name: str, column: Any) -> pl.Series:
-    if column.dtype.kind in "fiub" and not hasattr(column.dtype, "na_value"):
+    is_nullable = hasattr(column.dtype, "na_value")
+    if column.dtype.kind in "fiub" and not is_nullable:
         return pl.Series(name, column.to_numpy())
-    values = column.astype(object).where(column.notna(), None)
-    return mixed_column(name, [v.tolist() if hasattr(v, "tolist") else v for v in values])
+    cells = column.astype(object).where(column.notna(), None)
+    values = [cell.tolist() if hasattr(cell, "tolist") else cell for cell in cells]
+    return mixed_column(name, values)
 
 
 def mixed_column(name: str, values: list[Any]) -> pl.Series:
     """Cells of any kind as texts, or as lists of texts."""
     if not any(isinstance(value, list | tuple | dict) for value in values):
-        return pl.Series(name, [None if v is None else _whole(str(v)) for v in values], pl.String)
+        return pl.Series(name, _as_texts(values), pl.String)
     lists = [list(value) if isinstance(value, list | tuple) else [value] for value in values]
     if all(isinstance(item, str | None) for items in lists for item in items):
-        lists = [[item and _whole(item) for item in items] for items in lists]
-        return pl.Series(name, lists, pl.List(pl.String))
+        return pl.Series(name, [_as_texts(items) for items in lists], pl.List(pl.String))
     return pl.Series(name, [b"nested"] * len(values))  # of no use, and refused if asked for
+
+
+def _as_texts(values: list[Any]) -> list[str | None]:
+    return [None if value is None else _whole(str(value)) for value in values]
 
 
 def _whole(text: str) -> str:

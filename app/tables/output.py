@@ -25,7 +25,8 @@ def record_path(path: Path) -> Path:
 def read_record(path: Path) -> dict[str, Any]:
     """What the file beside a table says, or nothing."""
     with suppress(OSError, ValueError):
-        if isinstance(record := json.loads(record_path(path).read_bytes()), dict):
+        record = json.loads(record_path(path).read_bytes())
+        if isinstance(record, dict):
             return record
     return {}
 
@@ -35,7 +36,8 @@ def check_output(
 ) -> None:
     if not output:
         return
-    if (path := Path(output)).suffix.lower() not in suffixes:
+    path = Path(output)
+    if path.suffix.lower() not in suffixes:
         raise InputError(f"The output {path} must end in one of {', '.join(suffixes)}.")
     check_output_file(path, *inputs)
     check_output_file(record_path(path), *inputs)
@@ -68,9 +70,11 @@ def _recorded(path: Path, record: Mapping[str, Any]) -> Iterator[IO[bytes]]:
 
 
 def write_frame(path: Path, frame: pl.DataFrame, record: Mapping[str, Any]) -> None:
+    suffix = path.suffix.lower()
     with _recorded(path, record) as file:
-        if (suffix := path.suffix.lower()) == ".parquet":
-            frame.write_parquet(buffer := io.BytesIO())  # polars would hide a full disk's OSError
+        if suffix == ".parquet":
+            buffer = io.BytesIO()  # polars would hide a full disk's OSError
+            frame.write_parquet(buffer)
             file.write(buffer.getbuffer())
         else:
             write_csv(frame, file, "\t" if suffix == ".tsv" else ",")
@@ -87,7 +91,8 @@ def write_people(
     """`kind` is `embeddings` or `features`."""
     if path.suffix.lower() == ".npz":
         arrays: dict[str, Any] = {"user_id": np.array(ids, str), kind: values}
-        arrays |= {"columns": np.array(columns, str)} if columns else {}
+        if columns:
+            arrays["columns"] = np.array(columns, str)
         with _recorded(path, record) as file:
             np.savez(file, **arrays)
     else:

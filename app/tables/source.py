@@ -12,6 +12,23 @@ from ..errors import InputError, Remedy, TooLargeError
 ROW = "\0row"  # the column of row numbers, as an editor or a spreadsheet shows them
 EMPTY = "\0empty"  # the column that marks rows with nothing in them
 VECTOR = "\0vector"  # the column of embeddings
+CELL_BYTES = 8  # what a cell is taken to need in memory, when its file is checked against a limit
+
+_FILE_SETTINGS = ("id_column", "text_column", "sheet")  # those that take a source's prefix
+# Text is mostly blank lines if it has a line end in every few characters, and a great many of them.
+_FEWEST_CHARACTERS_A_LINE = 4
+_HARMLESS_LINES = 10**6
+# What the libraries raise on a damaged file.
+_DAMAGE: tuple[type[BaseException], ...] = (
+    OSError,
+    EOFError,
+    ValueError,
+    RuntimeError,
+    zlib.error,
+    zipfile.BadZipFile,
+    KeyError,
+    SyntaxError,
+)
 
 
 @dataclass(frozen=True)
@@ -43,14 +60,15 @@ class Source:
     def error(
         self, problem: str, *remedies: Remedy, row: int | None = None, among: Iterable[str] = ()
     ) -> InputError:
-        own = [
-            replace(remedy, setting=self.prefix + remedy.setting)
-            if remedy.setting in ("id_column", "text_column", "sheet")
-            else remedy
-            for remedy in remedies
-        ]
+        """An error that names the file, and the row if there is one."""
+        prefixed = [self._prefixed(remedy) for remedy in remedies]
         where = "" if row is None else f", row {row}"
-        return InputError(f"{self}{where}: {problem}", *own, candidates=among)
+        return InputError(f"{self}{where}: {problem}", *prefixed, candidates=among)
+
+    def _prefixed(self, remedy: Remedy) -> Remedy:
+        if remedy.setting in _FILE_SETTINGS:
+            return replace(remedy, setting=self.prefix + remedy.setting)
+        return remedy
 
     def check_size(self, size: int) -> None:
         if self.max_bytes is not None and size > self.max_bytes:
@@ -60,7 +78,10 @@ class Source:
 
     def check_blank_lines(self, text: str) -> None:
         """They pack to nothing, and each takes time to pass over."""
-        if self.max_people and text.count("\n") + text.count("\r") > max(len(text) / 4, 10**6):
+        if not self.max_people:
+            return
+        lines = text.count("\n") + text.count("\r")
+        if lines > max(len(text) / _FEWEST_CHARACTERS_A_LINE, _HARMLESS_LINES):
             raise TooLargeError(f"{self} has millions of blank lines.")
 
     def check_people(self, count: int) -> None:
@@ -70,26 +91,18 @@ class Source:
     @contextmanager
     def reading(self, *others: type[BaseException]) -> Iterator[None]:
         """Turn what the libraries raise on a damaged file into an error that names it."""
+        damage = (*_DAMAGE, *others)
         try:
             yield
         except InputError:
             raise
         except FileNotFoundError:
             raise self.error("there is no such file.") from None
-        except (  # type: ignore[misc]
-            OSError,
-            EOFError,
-            ValueError,
-            RuntimeError,
-            zlib.error,
-            zipfile.BadZipFile,
-            KeyError,
-            SyntaxError,
-            *others,
-        ) as error:
-            problem = f"it is damaged, or not a {self.suffix} file. Save or export it again."
-            if isinstance(error, PermissionError):
-                problem = (
-                    "it cannot be opened. Close it in other programs, and check its permissions."
-                )
-            raise self.error(problem) from error
+        except PermissionError as error:
+            raise self.error(
+                "it cannot be opened. Close it in other programs, and check its permissions."
+            ) from error
+        except damage as error:
+            raise self.error(
+                f"it is damaged, or not a {self.suffix} file. Save or export it again."
+            ) from error

@@ -15,6 +15,11 @@ from .readers import read_parts, typed
 from .source import EMPTY, ROW, VECTOR, Source
 from .vectors import with_vectors
 
+# What `first_cells` shows of a column, and how far down it looks for cells that are not blank.
+_SHOWN_CELLS = 3
+_SHOWN_CHARACTERS = 120
+_SEARCHED_ROWS = 500
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -35,22 +40,31 @@ class Table:
 
     @cached_property
     def filled(self) -> pl.DataFrame:
-        return self.frame.filter(~self.frame[EMPTY]) if self.frame[EMPTY].any() else self.frame
+        """The rows that are not empty."""
+        empty = self.frame[EMPTY]
+        return self.frame.filter(~empty) if empty.any() else self.frame
 
     def first_cells(self, columns: int) -> dict[str, list[str]]:
         """A few short values of each column, for a person to recognise it by."""
-        head = map(self.filled.head(500).get_column, self.columns[:columns])
-        texts = {c.name: as_text(c, self.source) if is_plain(c) else ["…"] for c in head}
-        return {name: [cell[:120] for cell in cells if cell][:3] for name, cells in texts.items()}
+        head = self.filled.head(_SEARCHED_ROWS)
+        shown = {}
+        for name in self.columns[:columns]:
+            cells = as_text(head[name], self.source) if is_plain(head[name]) else ["…"]
+            shortened = [cell[:_SHOWN_CHARACTERS] for cell in cells if cell]
+            shown[name] = shortened[:_SHOWN_CELLS]
+        return shown
 
     def has(self, name: str) -> bool:
         return names.plain(name) in map(names.plain, self.columns)
 
     def find(self, name: str) -> str:
-        found = [column for column in self.columns if names.plain(column) == names.plain(name)]
-        if name not in found and len(found) != 1:
+        """The column of exactly that name, or the only one that is spelt much like it."""
+        if name in self.columns:
+            return name
+        alike = [column for column in self.columns if names.plain(column) == names.plain(name)]
+        if len(alike) != 1:
             raise self.source.error(f"it has no column '{name}'.", among=self.columns)
-        return name if name in found else found[0]
+        return alike[0]
 
 
 def read_blocks(source: Source, frame: Any = None) -> Iterator[Table]:
@@ -70,15 +84,20 @@ def read_blocks(source: Source, frame: Any = None) -> Iterator[Table]:
 
 
 def join(blocks: Iterable[Table]) -> Table:
-    frames, count = [], 0
+    frames = []
+    people = 0
+    rows = 0
     for table in blocks:
         frames.append(table.frame)
         if table.holds_embeddings:
-            count += len(table.filled)
-            table.source.check_people(max(count, sum(map(len, frames)) // 2))  # blank rows too
+            people += len(table.filled)
+            rows += len(table.frame)
+            # Blank rows take memory too, so all the rows may be no more than twice the limit.
+            table.source.check_people(max(people, rows // 2))
     frame = pl.concat(frames, how="vertical_relaxed")
     if not table.holds_embeddings:
-        frame = frame[: (~frame[EMPTY]).arg_true()[-1] + 1]
+        last_filled = (~frame[EMPTY]).arg_true()[-1]
+        frame = frame[: last_filled + 1]
     return replace(table, frame=frame)
 
 
@@ -87,10 +106,10 @@ def read_table(source: Source, frame: Any = None) -> Table:
 
 
 def _distinct(cells: list[str], source: Source) -> list[str]:
-    columns = [cell or names.unnamed(number) for number, cell in enumerate(cells, 1)]
-    # polars takes a name between ^ and $ for a pattern.
-    columns = [f"{name} " if name[0] + name[-1] == "^$" else name for name in columns]
-    seen, taken = set[str](), set(columns)
+    """A name of its own for each column. A repeated name gains its position, as in "Q1 (7)"."""
+    columns = [_column_name(cell, position) for position, cell in enumerate(cells, 1)]
+    taken = set(columns)
+    seen: set[str] = set()
     for index, column in enumerate(columns):
         if column in seen:
             if names.is_id(column) or names.dimension_number(column) is not None:
@@ -102,15 +121,26 @@ def _distinct(cells: list[str], source: Source) -> list[str]:
     return columns
 
 
+def _column_name(cell: str, position: int) -> str:
+    if not cell:
+        return names.unnamed(position)
+    if cell.startswith("^") and cell.endswith("$"):  # polars would take it for a pattern
+        return f"{cell} "
+    return cell
+
+
 def _named(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
-    numbers = block[ROW]
+    row_numbers = block[ROW]
     block = block.drop(ROW)
     block.columns = columns
-    # Nearly every row shows in its first columns that it is not empty.
+    return block.hstack([row_numbers, _empty_rows(block).alias(EMPTY)])
+
+
+def _empty_rows(block: pl.DataFrame) -> pl.Series:
     empty = pl.repeat(True, len(block), eager=True)
     for column in block.iter_columns():
         blank = column.str.strip_chars() == "" if column.dtype == pl.String else column.is_null()
         empty &= blank.fill_null(True)
-        if not empty.any():
+        if not empty.any():  # nearly every row shows in its first columns that it is not empty
             break
-    return block.hstack([numbers, empty.alias(EMPTY)])
+    return empty
