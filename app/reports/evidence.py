@@ -1,6 +1,6 @@
 """The whole study, for the evidence page and the docs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..evaluation.summaries import FULL, median_k
@@ -9,10 +9,13 @@ from ..rule import ROWS, TABLE
 from .learners import learner_tables
 from .plots import Plot, Series, line_plot
 from .rendering import decimal
-from .suite import SuiteResults, mean_score, measured
+from .suite import EvidenceTable, SuiteResults, mean_score, measured, score_cells
 
 _PLOTTED = 1000  # the same tasks at every size, so that a line shows only what people add
 _TITLES = {"pca": "PCA", FULL: "no reduction", "guided": "guided"}
+_STYLES = {"guided": "main", "pca": "second", FULL: "plain"}
+_GAIN_SIZES = (50, 100, 200, 500, 1000)
+_QUOTED_SIZES = (50, 200, 1000)  # a small, a middling and a large study
 _PROTOCOL = (
     "By the paper’s protocol, with the paper’s figure in brackets: ten bootstrap samples of each "
     "size and a fixed test set; the first k that reaches the lower 95% bound of the best; the "
@@ -31,113 +34,139 @@ def dimensions(findings: SuiteResults) -> dict[str, dict[int, int | None]]:
         ks = [task.first_k[row] for task in findings.tasks(domain) if row in task.first_k]
         return median_k(ks) if ks else None
 
-    return {domain: {row: cell(domain, row) for row in ROWS} for domain in TABLE}
+    table = {}
+    for domain in TABLE:
+        table[domain] = {row: cell(domain, row) for row in ROWS}
+    return table
 
 
 def suite_by_size(tasks: Sequence[SuiteTask]) -> dict[int, dict[str, float]]:
     """The suite's score of each method, at the paper's k, by number of people."""
-    return {
-        row: {name: mean_score(found, row, name) for name in ("pca", FULL, "guided", "pca-64")}
-        for row in ROWS
-        if (found := measured(tasks, row))
-    }
+    methods = ("pca", FULL, "guided", "pca-64")
+    suite = {}
+    for size in ROWS:
+        at_size = measured(tasks, size)
+        if at_size:
+            suite[size] = {method: mean_score(at_size, size, method) for method in methods}
+    return suite
+
+
+def _in_words(domain: str) -> str:
+    return domain.replace("-", " ")
 
 
 def plots(findings: SuiteResults) -> list[Plot]:
-    styles = {"guided": "main", "pca": "second", FULL: "plain"}
-    return [
-        line_plot(
-            (domain or "all three domains").replace("-", " ").capitalize(),
-            [
-                Series(
-                    _TITLES[name],
-                    {n: row[name] for n, row in suite.items() if n <= _PLOTTED},
-                    style,
-                )
-                for name, style in styles.items()
-            ],
-            "labelled people",
-            "mean Pearson r",
-        )
-        for domain in (None, *TABLE)
-        if (suite := suite_by_size(measured(findings.tasks(domain, apart=False), _PLOTTED)))
-    ]
+    """Score by number of people: for all domains together, and then for each."""
+    drawn = []
+    for domain in (None, *TABLE):
+        tasks = measured(findings.tasks(domain, apart=False), _PLOTTED)
+        suite = suite_by_size(tasks)
+        if not suite:
+            continue
+        lines = []
+        for method, style in _STYLES.items():
+            points = {size: scores[method] for size, scores in suite.items() if size <= _PLOTTED}
+            lines.append(Series(_TITLES[method], points, style))
+        title = _in_words(domain or "all three domains").capitalize()
+        drawn.append(line_plot(title, lines, "labelled people", "mean Pearson r"))
+    return drawn
 
 
-def tables(findings: SuiteResults) -> list[tuple[str, str, str, dict[str, dict[str, str]]]]:
-    """Each has a title, a note, a heading for its first column, and rows of cells."""
-    ours = dimensions(findings)
-    sizes = {
-        f"{row:,}": {
-            domain.replace("-", " "): f"{ours[domain][row] or 'not measured'} ({paper[index]})"
-            for domain, paper in TABLE.items()
-        }
-        for index, row in enumerate(ROWS)
-    }
-    found = [("The fewest dimensions that suffice", _PROTOCOL, "People", sizes)]
-    gains = {
-        f"{n:,}": {domain.replace("-", " "): findings.gain(domain, n).cell for domain in TABLE}
-        for n in (50, 100, 200, 500, 1000)
-    }
-    found.append(("What the guided matrix gains in each domain", _GAINS, "People", gains))
+def tables(findings: SuiteResults) -> list[EvidenceTable]:
+    found = [_dimensions_table(findings), _gains_table(findings)]
     for comparison in findings.evidence.comparisons.values():
-        rows = {
-            label: {column: decimal(r, 3) for column, r in cells.items()}
-            for label, cells in comparison.rows.items()
-        }
-        found.append((comparison.title, comparison.method, "", rows))
+        rows = score_cells(comparison.rows)
+        found.append(EvidenceTable(comparison.title, comparison.method, "", rows))
     return found
+
+
+def _dimensions_table(findings: SuiteResults) -> EvidenceTable:
+    our_table = dimensions(findings)
+    rows = {}
+    for index, size in enumerate(ROWS):
+        cells = {}
+        for domain, paper_column in TABLE.items():
+            our_k = our_table[domain][size] or "not measured"
+            cells[_in_words(domain)] = f"{our_k} ({paper_column[index]})"
+        rows[f"{size:,}"] = cells
+    return EvidenceTable("The fewest dimensions that suffice", _PROTOCOL, "People", rows)
+
+
+def _gains_table(findings: SuiteResults) -> EvidenceTable:
+    rows = {}
+    for size in _GAIN_SIZES:
+        cells = {_in_words(domain): findings.gain(domain, size).cell for domain in TABLE}
+        rows[f"{size:,}"] = cells
+    return EvidenceTable("What the guided matrix gains in each domain", _GAINS, "People", rows)
 
 
 def claims(findings: SuiteResults) -> list[tuple[str, str]]:
     """Each claim of the paper, and what we measure."""
-    suite, comparisons = suite_by_size(findings.tasks()), findings.evidence.comparisons
-
-    def pairs(first: str, second: str, rows: Iterable[int]) -> str:
-        return "; ".join(
-            f"{decimal(suite[n][first], 3)} against {decimal(suite[n][second], 3)} at {n:,}"
-            for n in rows
-        )
-
-    def ranking(name: str, row: str) -> str:
-        cells = sorted(comparisons[name].rows[row].items(), key=lambda cell: -cell[1])
-        return f"{row}: " + ", ".join(f"{column} {decimal(r, 3)}" for column, r in cells)
-
-    def rankings(name: str) -> str:
-        rows = list(comparisons[name].rows)
-        return ". ".join(ranking(name, row) for row in (rows[0], rows[-1])) + "."
-
-    wins = sum(scores["pca"] > scores[FULL] for scores in suite.values())
-    kept = [scores["pca-64"] / scores[FULL] for scores in suite.values()]
-    cells = [
-        (ours, paper)
-        for domain, column in dimensions(findings).items()
-        for ours, paper in zip(column.values(), TABLE[domain], strict=True)
-        if ours
-    ]
+    suite = suite_by_size(findings.tasks())
     return [
-        (
-            "With few people, reduced embeddings beat all 768 dimensions.",
-            f"At the paper’s k, PCA beats them at {wins or 'none'} of {len(suite)} sizes: "
-            f"{pairs('pca', FULL, (50, 200, 1000))} people.",
-        ),
-        (
-            "A twelfth of the dimensions is mostly enough.",
-            f"64 dimensions keep {min(kept):.0%} to {max(kept):.0%} of the score of all 768: "
-            f"{pairs('pca-64', FULL, (50, 200, 1000))} people.",
-        ),
-        (
-            "Its table gives the fewest dimensions that suffice.",
-            f"Of the {len(cells)} cells that we can measure, ours is larger in "
-            f"{sum(a > b for a, b in cells)}, the same in {sum(a == b for a, b in cells)} and "
-            f"smaller in {sum(a < b for a, b in cells)}.",
-        ),
-        ("PCA has the edge over other reductions.", rankings("methods")),
-        ("Its edge over NMF lies in people who wrote more.", rankings("length")),
-        ("RoBERTa is the best encoder.", rankings("encoders")),
+        ("With few people, reduced embeddings beat all 768 dimensions.", _wins_of_pca(suite)),
+        ("A twelfth of the dimensions is mostly enough.", _kept_by_a_twelfth(suite)),
+        ("Its table gives the fewest dimensions that suffice.", _agreement_with_table(findings)),
+        ("PCA has the edge over other reductions.", _rankings(findings, "methods")),
+        ("Its edge over NMF lies in people who wrote more.", _rankings(findings, "length")),
+        ("RoBERTa is the best encoder.", _rankings(findings, "encoders")),
     ]
+
+
+def _against_full(suite: Mapping[int, Mapping[str, float]], method: str) -> str:
+    return "; ".join(
+        f"{decimal(suite[size][method], 3)} against {decimal(suite[size][FULL], 3)} at {size:,}"
+        for size in _QUOTED_SIZES
+    )
+
+
+def _wins_of_pca(suite: Mapping[int, Mapping[str, float]]) -> str:
+    wins = sum(scores["pca"] > scores[FULL] for scores in suite.values())
+    return (
+        f"At the paper’s k, PCA beats them at {wins or 'none'} of {len(suite)} sizes: "
+        f"{_against_full(suite, 'pca')} people."
+    )
+
+
+def _kept_by_a_twelfth(suite: Mapping[int, Mapping[str, float]]) -> str:
+    kept = [scores["pca-64"] / scores[FULL] for scores in suite.values()]
+    return (
+        f"64 dimensions keep {min(kept):.0%} to {max(kept):.0%} of the score of all 768: "
+        f"{_against_full(suite, 'pca-64')} people."
+    )
+
+
+def _agreement_with_table(findings: SuiteResults) -> str:
+    differences = []
+    for domain, column in dimensions(findings).items():
+        for our_k, paper_k in zip(column.values(), TABLE[domain], strict=True):
+            if our_k:
+                differences.append(our_k - paper_k)
+    larger = sum(difference > 0 for difference in differences)
+    smaller = sum(difference < 0 for difference in differences)
+    return (
+        f"Of the {len(differences)} cells that we can measure, ours is larger in {larger}, "
+        f"the same in {differences.count(0)} and smaller in {smaller}."
+    )
+
+
+def _rankings(findings: SuiteResults, comparison: str) -> str:
+    """A comparison's columns from best to worst, in its first row and in its last."""
+    rows = list(findings.evidence.comparisons[comparison].rows.items())
+    sentences = []
+    for label, scores in (rows[0], rows[-1]):
+        ranked = sorted(scores, key=lambda column: scores[column], reverse=True)
+        listed = ", ".join(f"{column} {decimal(scores[column], 3)}" for column in ranked)
+        sentences.append(f"{label}: {listed}.")
+    return " ".join(sentences)
 
 
 def page_values(findings: SuiteResults, learners: SuiteResults | None) -> dict[str, Any]:
-    parts = {"claims": claims(findings), "plots": plots(findings), "evidence": findings.evidence}
-    return parts | {"tables": (learner_tables(learners) if learners else []) + tables(findings)}
+    all_tables = learner_tables(learners) if learners else []
+    all_tables += tables(findings)
+    return {
+        "claims": claims(findings),
+        "plots": plots(findings),
+        "evidence": findings.evidence,
+        "tables": all_tables,
+    }

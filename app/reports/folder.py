@@ -14,24 +14,27 @@ _ALWAYS = ("results.csv", "predictions.csv", "curves.csv", "report.html", _RECOR
 _USUAL = (*_ALWAYS, "differences.csv", "table.docx", "predictor.npz")
 
 
-def _ours(folder: Path) -> set[str]:
+def _written_before(folder: Path) -> set[str]:
     """The files that the last run wrote there."""
     record = read_record(folder / "results.csv")
     if "models" not in record or "seed" not in record:
         return set()
-    listed = [*record.get("files", []), *["comparison.csv"] * bool(record.get("comparison"))]
-    inside = (
-        name for name in map(str, listed) if (folder / name).resolve().parent == folder.resolve()
-    )
+    listed = [str(name) for name in record.get("files", [])]
+    if record.get("comparison"):
+        listed.append("comparison.csv")
+    # Anybody can edit the record, so a name that leads out of the folder does not count.
+    inside = [name for name in listed if (folder / name).resolve().parent == folder.resolve()]
     return {*_ALWAYS, *inside}
 
 
 def check_folder(folder: Path, inputs: Sequence[Path], names: Iterable[str] = _USUAL) -> None:
     check_output_folder(folder)
-    ours = _ours(folder)
-    for name in (name for name in names if (folder / name).exists()):
+    replaceable = _written_before(folder)
+    for name in names:
+        if not (folder / name).exists():
+            continue
         check_output_file(folder / name, *inputs)
-        if name not in ours:
+        if name not in replaceable:
             raise InputError(
                 f"{folder / name} was not written by fewdims, and would be replaced. Move it.",
                 Remedy("To use another folder", "output"),
@@ -42,11 +45,14 @@ def write_folder(
     folder: Path, files: Mapping[str, bytes], record: Mapping[str, Any], inputs: Sequence[Path]
 ) -> None:
     described = json.dumps({**record, "files": list(files)}, indent=2).encode() + b"\n"
-    check_folder(folder, inputs, files := {**files, _RECORD: described})
-    stale = _ours(folder) - set(files)
+    files = {**files, _RECORD: described}
+    check_folder(folder, inputs, files)
+    stale = _written_before(folder) - set(files)
     write_together({folder / name: content for name, content in files.items()})
     for name in stale:  # it would pass for this run's
-        if not any(
-            source.exists() and source.resolve() == (folder / name).resolve() for source in inputs
-        ):
+        if not _is_input(folder / name, inputs):
             (folder / name).unlink(missing_ok=True)
+
+
+def _is_input(path: Path, inputs: Sequence[Path]) -> bool:
+    return any(source.exists() and source.resolve() == path.resolve() for source in inputs)

@@ -10,19 +10,24 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoes
 
 from ..version import __version__
 
+_SIGNIFICANT_DIGITS = 3
+_MOST_DECIMALS = 6
+
 
 def decimal(value: float, digits: int = 2) -> str:
     """As psychology journals print scores: .31 and −.05."""
     text = f"{abs(value):.{digits}f}"
-    return ("−" if value < 0 and float(text) else "") + text.removeprefix("0")
+    is_negative = value < 0 and float(text) != 0  # there is no −.00
+    sign = "−" if is_negative else ""
+    return sign + text.removeprefix("0")
 
 
 def amount(value: float) -> str:
     """In an outcome's own units, with three digits that matter."""
-    digits = (
-        2 if 1 <= abs(value) < 10 or not value else max(2 - math.floor(math.log10(abs(value))), 0)
-    )
-    return f"{value:,.{min(digits, 6)}f}".replace("-", "−")
+    magnitude = math.floor(math.log10(abs(value))) if value else 0
+    decimals = _SIGNIFICANT_DIGITS - 1 - magnitude
+    decimals = min(max(decimals, 0), _MOST_DECIMALS)
+    return f"{value:,.{decimals}f}".replace("-", "−")
 
 
 def interval(found: Any, number: Callable[[float], str] = decimal) -> str:
@@ -30,7 +35,10 @@ def interval(found: Any, number: Callable[[float], str] = decimal) -> str:
 
 
 def file_size(count: int) -> str:
-    return f"{count / 1e6:.1f} MB" if count >= 10**6 else f"{max(count / 1e3, 1):.0f} kB"
+    if count >= 10**6:
+        return f"{count / 1e6:.1f} MB"
+    kilobytes = max(count / 1e3, 1)
+    return f"{kilobytes:.0f} kB"
 
 
 @cache

@@ -6,7 +6,7 @@ from ..embedding.encoder import Encoder
 from ..registry.catalogue import Catalogue, SelectedModel
 from ..registry.manifest import Construct
 from ..registry.terms import terms_of
-from ..reports.learners import Plan, plan
+from ..reports.learners import Forecast, plan
 from ..reports.suite import SuiteResults
 from .urls import Urls
 
@@ -44,7 +44,9 @@ class Recommended(ModelAnswer):
     downloads: dict[str, Download] = Field(description="By format.")
     terms: str
     constructs: list[Construct] = Field(description="The rows of a named matrix.")
-    expected: Plan | None = Field(description="What public outcomes reached with as many people.")
+    expected: Forecast | None = Field(
+        description="What public outcomes reached with as many people."
+    )
 
 
 class Listed(BaseModel):
