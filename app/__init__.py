@@ -11,12 +11,15 @@ if TYPE_CHECKING:
     from .library.estimators import Embedder, Reducer
     from .library.evaluating import evaluate
     from .library.features import embed, reduce
-    from .library.fitting import fit, import_pickle
+    from .library.fitting import fit
+    from .library.importing import import_pickle
     from .library.loading import load
     from .library.predicting import predict
-    from .library.predictor import Predictor
+    from .library.predictor import ClassPredictor, Predictor
     from .library.reading import read
     from .library.training import train
+    from .plan.model import Coding, Plan, PlannedControl, PlannedOutcome
+    from .plan.toml import load_plan, save_plan
     from .reports.report import Report
     from .tables.study import Study
 
@@ -26,17 +29,43 @@ _MODULES = {
     "library.estimators": ["Embedder", "Reducer"],
     "library.evaluating": ["evaluate"],
     "library.features": ["embed", "reduce"],
-    "library.fitting": ["fit", "import_pickle"],
+    "library.fitting": ["fit"],
+    "library.importing": ["import_pickle"],
     "library.loading": ["load"],
     "library.predicting": ["predict"],
-    "library.predictor": ["Predictor"],
+    "library.predictor": ["ClassPredictor", "Predictor"],
     "library.reading": ["read"],
     "library.training": ["train"],
+    "plan.model": ["Coding", "Plan", "PlannedControl", "PlannedOutcome"],
+    "plan.toml": ["load_plan", "save_plan"],
     "reports.report": ["Report"],
     "tables.study": ["Study"],
 }
-__all__ = ["Embedder", "InputError", "Reducer", "Report", "Study", "classify", "embed", "evaluate"]
-__all__ += ["Predictor", "fit", "import_pickle", "load", "predict", "read", "reduce", "train"]
+__all__ = [
+    "ClassPredictor",
+    "Coding",
+    "Embedder",
+    "InputError",
+    "Plan",
+    "PlannedControl",
+    "PlannedOutcome",
+    "Predictor",
+    "Reducer",
+    "Report",
+    "Study",
+    "classify",
+    "embed",
+    "evaluate",
+    "fit",
+    "import_pickle",
+    "load",
+    "load_plan",
+    "predict",
+    "read",
+    "reduce",
+    "save_plan",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

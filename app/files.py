@@ -44,14 +44,16 @@ def _sweep(folder: Path) -> None:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
+def atomic(path: Path, swept: bool = False) -> Iterator[Path]:
     """Yield a hidden name to write a file or folder at, and move it to `path` on success.
 
-    A file that is replaced hands on its permissions.
+    A file that is replaced hands on its permissions. Leftovers of killed runs are removed from its
+    folder, unless that has just been `swept`.
     """
     temporary = path.with_name(f".{secrets.token_hex(6)}-{_HOST}-{os.getpid()}.partial")
     try:
-        _sweep(path.parent)
+        if not swept:
+            _sweep(path.parent)
         if path.is_file():
             temporary.touch(mode=0o600)
         yield temporary
@@ -69,10 +71,12 @@ def atomic(path: Path) -> Iterator[Path]:
 
 def write_together(files: Mapping[Path, bytes]) -> None:
     """No file is replaced until all of them are written."""
+    for folder in {path.parent for path in files}:
+        folder.mkdir(parents=True, exist_ok=True)
+        _sweep(folder)
     with ExitStack() as stack:
         for path, content in files.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(atomic(path)).write_bytes(content)
+            stack.enter_context(atomic(path, swept=True)).write_bytes(content)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

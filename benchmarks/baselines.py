@@ -9,8 +9,8 @@ import polars as pl
 from measuring import FEWDIMS, header, row
 from playwright.sync_api import sync_playwright
 
+from fewdims.analyses.baselines import METHODS, baselines_plot
 from fewdims.evaluation.baselines.comparison import BaselineScore
-from fewdims.reports.baselines import METHODS, baselines_plot
 from fewdims.reports.rendering import decimal, static_files
 
 TASKS = {

@@ -12,7 +12,7 @@ from sklearn.linear_model import RidgeCV
 import fewdims
 from fewdims.evaluation.learner import Features
 from fewdims.evaluation.protocol import bootstrap, grid
-from fewdims.evaluation.ridge import ALPHAS
+from fewdims.evaluation.ridge import PENALTIES
 from fewdims.evaluation.suite import suite_scores
 from fewdims.registry.importing import read_pickle
 from fewdims.rule import SIZES
@@ -30,7 +30,7 @@ def plain_loop(features, y, splits):
     for train, test in splits:
         people, copies = np.unique(train, return_counts=True)
         for f in features:
-            model = RidgeCV(ALPHAS).fit(f.values[people], y[people], sample_weight=copies)
+            model = RidgeCV(PENALTIES).fit(f.values[people], y[people], sample_weight=copies)
             scores.append(np.corrcoef(model.predict(f.values[test]), y[test])[0, 1])
     return np.array(scores)
 

@@ -16,7 +16,7 @@ from measuring import FEWDIMS, command, corpus, embedded, header, row, seconds
 from playwright.sync_api import sync_playwright
 
 import fewdims
-from fewdims.library.keywords import listed
+from fewdims.library.datatypes import as_strings
 from fewdims.tables.output import as_frame
 
 SITE = "http://127.0.0.1:8731"
@@ -99,12 +99,11 @@ def both(name, data, output, **options):
         words = [name.removesuffix("_pickle"), given.pop("data")]
         for key, value in given.items():
             flag = f"--{'no-' * (value is False)}{key.replace('_', '-')}"
-            words += [flag] if isinstance(value, bool) else [flag, *listed(value)]
+            words += [flag] if isinstance(value, bool) else [flag, *as_strings(value)]
         return cli(*words)
 
     def as_function(size):
-        quiet = {} if name == "import_pickle" else {"quiet": True}
-        return seconds(partial(getattr(fewdims, name), **filled(size), **quiet))
+        return seconds(partial(getattr(fewdims, name), **filled(size), quiet=True))
 
     return as_command, as_function
 

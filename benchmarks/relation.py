@@ -10,9 +10,9 @@ from fewdims.choices import BERT, NETWORKS
 from fewdims.embedding.engines import resolve
 from fewdims.fewshot.relation import Reader
 from fewdims.fewshot.training import accuracy, train_network
-from fewdims.library.training import Plan, split_classes
+from fewdims.library.columns import Columns
+from fewdims.library.training import TrainingSettings, split_classes
 from fewdims.tables.examples import read_examples
-from fewdims.tables.marks import Marks
 from fewdims.tables.source import Source
 from fewdims.tables.table import read_table
 
@@ -20,8 +20,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fewshot/")
     source = Source(parser.parse_args().data / "fewshot/huffpost/texts.csv.gz")
-    examples = read_examples(read_table(source), Marks())
-    training, validation, test = split_classes(examples, Plan(), source, print)
+    examples = read_examples(read_table(source), Columns().plan())
+    training, validation, test = split_classes(examples, TrainingSettings(), source, print)
     reader = Reader(resolve(BERT, -1), examples.texts)
     print(f"The frozen token states took {seconds(lambda: reader.freeze(False)):.0f} s.")
     header(["Network", "Parameters", "Episodes", "Training", "Validation", "Test"])

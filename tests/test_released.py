@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 
-@pytest.fixture(scope="module", params=["631bbc0"])
+@pytest.fixture(scope="module", params=["631bbc0", "595035d"])
 def released(request, tmp_path_factory, root, need):
     archive = subprocess.run(["git", "archive", request.param], cwd=root, capture_output=True)
     need(archive.stdout, "the git history")
@@ -49,8 +49,29 @@ def test_scores(released, cli, tmp_path, study):
     folders = both(released, cli, tmp_path, "r", "evaluate", *study, "--domain", "mental-health")
     old, new = (pl.read_csv(folder / "results.csv") for folder in folders)
     joined = old.join(new, ["outcome", "features", "metric"])
-    assert len(joined) == len(old) == 6
+    assert len(joined) == len(old) >= 6
     np.testing.assert_allclose(joined["score"], joined["score_right"], atol=1.1e-6)
+
+
+@pytest.mark.parametrize("released", ["595035d"], indirect=True)
+@pytest.mark.parametrize(
+    "options", [["--control", "age", "--control", "site"], ["--repeated"], ["--like", "y=stress"]]
+)
+def test_designs(released, cli, tmp_path, survey, people, signal, options):
+    X, random = people(120), np.random.default_rng(0)
+    age = random.normal(size=120)
+    y = signal(X) + age + random.normal(size=120)
+    frame = survey(X, y=y, high=y > 0, age=age, site=[*"abc"] * 40)
+    if "--repeated" in options:
+        frame = frame.with_columns(user_id=np.arange(120) // 4)
+    frame.write_csv(source := tmp_path / "s.csv")
+    command = ["evaluate", source, "--outcome", "y", "--outcome", "high", "--domain", "personality"]
+    folders = both(released, cli, tmp_path, "r", *command, *options)
+    old, new = (pl.read_csv(folder / "results.csv") for folder in folders)
+    joined = old.join(new, ["outcome", "features", "metric"])
+    assert len(joined) == len(old)
+    for column in ("score", "low", "high"):
+        np.testing.assert_allclose(joined[column], joined[f"{column}_right"], atol=1.1e-6)
 
 
 @pytest.mark.parametrize("method", ["pca", "guided", "nmf"])

@@ -11,7 +11,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from ..embedding.embedder import TextEmbedder
-from ..evaluation.directions import contrast_direction, facing
+from ..evaluation.directions import contrast_direction, sign_towards
 from ..evaluation.learner import Rows
 from ..library.reading import read
 from ..reduction.moments import Moments
@@ -63,7 +63,7 @@ class Dataset:
     def construct_of(self, outcome: Outcome) -> tuple[str, int]:
         """What an outcome measures, and -1 if its values run the other way."""
         name = (said := self.constructs[outcome.name]).removeprefix("-")
-        return name, facing(outcome, name) * (1 if said == name else -1)
+        return name, sign_towards(name, outcome) * (1 if said == name else -1)
 
     def card(self, guided: bool = False) -> Corpus:
         described = {name: getattr(self, name) for name in ("title", "credit", "terms", "note")}

@@ -9,7 +9,7 @@ from ..evaluation.adaptive import ADAPTIVE, GUIDED_ROWS, Adaptive
 from ..evaluation.learner import Features
 from ..evaluation.suite import suite_scores
 from ..evaluation.summaries import FULL, LIKE, NAMED, REVERSED, WRONG
-from ..library.guidance import shipped_deviation
+from ..library.shipped import shipped_deviation
 from ..progress import Say
 from ..reduction.rotation import rotated
 from ..reduction.transform import Reduction

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from ..embedding.hub import roberta_fingerprint
 from ..errors import InputError
-from ..library.guidance import sketch_axes
+from ..library.shipped import sketch_axes
 from ..progress import Say
 from ..reduction.pca import fit_pca
 from ..reduction.sketches import Sketches

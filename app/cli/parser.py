@@ -1,7 +1,7 @@
 """Commands and their options."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -41,9 +41,9 @@ def _base_url(parser: ArgumentParser) -> None:
     _setting(parser, "--base-url", "the public address, such as https://example.org/fewdims")
 
 
-def _choice(parser: ArgumentParser) -> None:
+def _choice(parser: ArgumentParser, required: bool = True) -> None:
     add = parser.add_argument
-    add("--domain", required=True, help="demographics, personality, mental-health or your own")
+    add("--domain", required=required, help="demographics, personality, mental-health or your own")
     add("--samples", help="your number of labelled people; with a file, they are counted")
     add("--k", help="a number of dimensions, in place of the paper's rule")
     add("--method", help="pca (the paper's, and the default), guided, named, or your own")
@@ -69,7 +69,7 @@ def _input(parser: ArgumentParser, what: str, output: str) -> None:
     add = parser.add_argument_group("embedding").add_argument
     add("--encoder", help="a Hugging Face encoder or a local folder, in place of the default")
     add("--layer", type=int, help="the hidden state to take (usually the second-to-last)")
-    add("--precision", choices=PRECISIONS, default="fast", help="exact is plain float32")
+    add("--precision", choices=PRECISIONS, help="fast (the default), or exact for plain float32")
     add("--scheduler", metavar="ADDRESS", help="embed on this Dask cluster")
     add("--no-cache", dest="cache", action="store_false", help="keep no vectors on disk")
 
@@ -131,17 +131,29 @@ def build_parser() -> ArgumentParser:
 
     evaluate = command("evaluate", "Measure how well the texts predict your outcomes.")
     _people(evaluate, _PEOPLE, "a folder for report.html and the tables")
-    _choice(evaluate)
+    evaluate.add_argument(
+        "--plan", type=Path, metavar="FILE", help="a plan.toml to run; other options override it"
+    )
+    _choice(evaluate, required=False)
     _outcomes(evaluate)
+    # None of these has a default here, since that would override the plan.
     add = evaluate.add_argument_group("analyses").add_argument
     add("--control", action="append", metavar="COLUMN", help="what language should add to")
     add("--by", metavar="COLUMN", help="give accuracy and bias in each of its groups")
-    add("--repeated", action="store_true", help="each row has its own outcome, as in a diary")
+    add(
+        "--repeated",
+        action=BooleanOptionalAction,
+        help="each row has its own outcome, as in a diary",
+    )
     add("--scale", action="append", metavar="NAME=ITEM,-ITEM", help="an outcome that sums items")
     add("--like", action="append", metavar="OUTCOME=CONSTRUCT", help="such as phq9=depression")
-    add("--explain", action="store_true", help="also write the words behind it, in a private file")
-    add("--draws", type=int, help="bootstrap samples of every size (default: 10, up to 500 people)")
-    add("--seed", type=int, default=0, help="of the folds and samples (default 0)")
+    add(
+        "--explain",
+        action=BooleanOptionalAction,
+        help="also write the words behind it, in a private file",
+    )
+    add("--draws", type=int, help="also give the curves by dimensions, from this many samples")
+    add("--seed", type=int, help="of the folds and samples (default 0)")
     add(
         "--disattenuate",
         nargs=2,

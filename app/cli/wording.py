@@ -7,11 +7,14 @@ from ..errors import Remedy
 
 
 def as_option(remedy: Remedy) -> str:
-    name, value = remedy.setting.replace("_", "-"), remedy.value
+    name = remedy.setting.replace("_", "-")
+    value = remedy.value
     if value is ...:
         return f"leave out --{name}"
-    if value is None or isinstance(value, bool):
-        return f"pass --{'no-' * (value is False)}{name}"
+    if value is False:
+        return f"pass --no-{name}"
+    if value is None or value is True:
+        return f"pass --{name}"
     values = value if isinstance(value, list) else [value]
     return "pass " + " ".join(f"--{name} {_argument(str(each))}" for each in values)
 

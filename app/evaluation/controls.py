@@ -1,4 +1,4 @@
-"""What language adds to controls, such as age."""
+"""Learning from controls, such as age, and from language beside them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,57 +7,59 @@ import numpy as np
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
-from .adaptive import ADAPTIVE, Adaptive, Beliefs, as_logits, scaled
+from .adaptive import Adaptive
+from .classes import as_logits, regressed
 from .learner import Training
 from .ridge import Decomposition, Line
 
-CONTROLS, BOTH = "controls", f"{ADAPTIVE}+controls"
-_FAINT = np.ones(1)  # a penalty that only keeps a rare class of a control in bounds
+_FAINT_PENALTY = np.ones(1)  # it only keeps a rare class of a control in bounds
 
 
 def control_columns(controls: Sequence[Outcome]) -> Floats:
-    columns = [
-        c.values[:, None] == np.arange(1, len(c.classes)) if c.classes else c.values[:, None]
-        for c in controls
-    ]
+    """A number as it is, and an indicator for each class but the first."""
+    columns = []
+    for control in controls:
+        values = control.values[:, None]
+        columns.append(values == np.arange(1, len(control.classes)) if control.classes else values)
     return np.asarray(np.nan_to_num(np.hstack(columns).astype(float)))
 
 
 @dataclass(frozen=True)
 class Controlled:
-    """For features whose first `count` columns are controls, and the rest the embedding.
+    """A learner for features whose first `count` columns are controls C, and the rest X.
 
-    The controls are fitted first, with next to no penalty, so 768 dimensions cannot drown them.
-    `language` then learns what is left of the outcome from what is left of the embedding.
+    The controls are fitted first, with next to no penalty, so that 768 dimensions cannot drown
+    them: y ≈ Cγ and X ≈ CΓ. `language` then learns y − Cγ from X − CΓ, with the slope β. Together
+    (Frisch and Waugh, 1933, Econometrica 1),
+
+        ŷ = Cγ + (X − CΓ)β = C(γ − Γβ) + Xβ
     """
 
     count: int
     language: Adaptive | None
 
     def __call__(self, training: Training, outcomes: Sequence[Outcome]) -> list[Line]:
-        C, X = np.hsplit(training.values[training.people], [self.count])
-        first = Decomposition(C.astype(float), training.copies, standardise=True)
-        shared = first.ridge(X, _FAINT) if self.language else None
-        if self.language and shared:
-            beliefs = Beliefs(
-                training.decompose(X - shared.predict(C).astype(X.dtype)), self.language.guided
-            )
+        C, X = np.hsplit(training.values[training.rows], [self.count])
+        controls = Decomposition(C.astype(float), training.copies, standardise=True)
+        targets = [training.targets(outcome) for outcome in outcomes]
+        ys = [regressed(*pair) for pair in zip(outcomes, targets, strict=True)]
+        gammas = [controls.ridge(y, _FAINT_PENALTY) for y in ys]
+        residuals = [y - gamma.predict(C) for y, gamma in zip(ys, gammas, strict=True)]
+        if self.language:
+            Gamma = controls.ridge(X, _FAINT_PENALTY)
+            rest = training.decompose(X - Gamma.predict(C).astype(X.dtype))
+            fits = self.language.fit(rest, outcomes, residuals)
         lines = []
-        for outcome in outcomes:
-            Y = scaled(outcome, members := training.targets(outcome))
-            line = first.ridge(Y, _FAINT)
-            rest = Y - line.predict(C)
-            left, slope, intercept = (
-                rest.var(0).sum() / (Y.var(0).sum() or 1),
-                line.slope,
-                line.intercept,
-            )
-            words: Floats = np.zeros((X.shape[1], Y.shape[1]))
-            if self.language and shared:
-                added, share = beliefs.fit(rest, self.language.direction(outcome))
-                words, left = added.slope, left * share
-                slope = slope - shared.slope @ words
-                intercept = intercept + added.intercept - shared.intercept @ words
-            whole = Line(np.vstack([slope, words]), intercept)
-            lines.append(as_logits(whole, left, outcome, members, training))
+        for i, outcome in enumerate(outcomes):
+            unexplained = residuals[i].var(0).sum() / (ys[i].var(0).sum() or 1)
+            on_controls = gammas[i].slope
+            intercept = gammas[i].intercept
+            beta: Floats = np.zeros((X.shape[1], ys[i].shape[1]))
+            if self.language:
+                beta = fits[i].line.slope
+                unexplained *= fits[i].unexplained
+                on_controls = on_controls - Gamma.slope @ beta
+                intercept = intercept + fits[i].line.intercept - Gamma.intercept @ beta
+            line = Line(np.vstack([on_controls, beta]), intercept)
+            lines.append(as_logits(line, unexplained, outcome, targets[i], training.copies))
         return lines

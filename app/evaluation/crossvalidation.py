@@ -1,8 +1,10 @@
-"""Ten-fold cross-validation."""
+"""Cross-validation: each row is predicted by a model that has not seen it, or its group."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -15,43 +17,51 @@ from .metrics import Score, decisions, with_interval
 from .threads import in_parallel
 
 FOLDS = 10
+# A model that trains on half of what a fold leaves, or less, has no need of nine tenths of the
+# rows. Folds are then merged into five or, where a fit is slow, two, to fit fewer models.
+_HALF_OF_A_FOLDS_TRAINING = 0.45
+_SLOW_FROM_ROWS = 500
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Predictions for people that the model had not seen.
+    """One learner's predictions of one outcome, for `rows` that its model had not seen.
 
-    `predicted` has the number or each class's probability, and `decided` what is scored.
+    `predicted` has the number or each class's probability, and `decided` what is scored. Rows with
+    the same number in `groups` are not independent.
     """
 
     outcome: Outcome
     features: str
-    people: Rows
+    rows: Rows
     groups: Rows
     folds: Rows
     predicted: Floats
     decided: Floats
 
     @property
-    def truth(self) -> Floats:
-        return self.outcome.values[self.people]
+    def observed(self) -> Floats:
+        return self.outcome.values[self.rows]
 
     @cached_property
     def estimate(self) -> Estimate:
-        return estimate(self.outcome, self.people, self.decided)
+        return estimate(self.outcome, self.rows, self.decided)
 
     @cached_property
     def score(self) -> Score:
-        return with_interval(self.outcome, self.people, self.decided, self.groups)
+        return with_interval(self.outcome, self.rows, self.decided, self.groups)
 
 
-def groups_of(groups: Rows | None, people: Rows) -> Rows:
-    """Each person's group, numbered from 0 in the order of the groups' own numbers."""
-    return np.unique(people if groups is None else groups[people], return_inverse=True)[1]
+def groups_of(groups: Rows | None, rows: Rows) -> Rows:
+    """The group of each of `rows`, numbered from 0. With no groups, each row is its own."""
+    return np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
 
 
 def assign_folds(count: int, seed: int) -> Rows:
-    """The folds of scikit-learn's `KFold(10, shuffle=True, random_state=seed)`."""
+    """The folds of scikit-learn's `KFold(10, shuffle=True, random_state=seed)`.
+
+    They are not stratified by class, so that no outcome has a say in any other's folds.
+    """
     folds = np.empty(count, np.intp)
     order = np.random.RandomState(seed).permutation(count)
     for fold, members in enumerate(np.array_split(order, FOLDS)):
@@ -59,72 +69,88 @@ def assign_folds(count: int, seed: int) -> Rows:
     return folds
 
 
-def trained_on(people: int) -> int:
-    return people - -(-people // FOLDS)
-
-
-def halvings(people: int) -> list[int]:
-    """Smaller training sizes, ascending: half of what a fold leaves, and so on down to 25."""
-    return [size for shift in range(20, 0, -1) if (size := trained_on(people) >> shift) >= 25]
+def trained_on(rows: int) -> int:
+    """How many of so many rows are left when the largest fold is held out."""
+    return rows - math.ceil(rows / FOLDS)
 
 
 def cross_validate(
     features: Features,
     outcomes: Sequence[Outcome],
-    people: Rows,
+    rows: Rows,
     seed: int = 0,
-    samples: int | None = None,
+    limit: int | None = None,
     learners: Mapping[str, Learner] | None = None,
 ) -> list[HeldOut]:
-    """For each learner, each outcome's result.
+    """For each learner, each outcome's predictions. All of them have the same folds.
 
-    With `samples`, each fold's model trains on only that many. So few leave room for one model to
-    serve several folds, which are then merged.
+    With a `limit`, each fold's model trains on only that many rows, drawn by chance.
     """
-    learners, groups = learners or {features.name: penalised}, groups_of(features.groups, people)
-    folds, random = assign_folds(groups.max() + 1, seed)[groups], np.random.default_rng(seed)
-    if samples and samples <= 0.45 * len(people) + 1:
-        folds %= 2 if samples > 500 else 5
-    trains = []
-    for fold in range(folds.max() + 1):
-        rest = np.flatnonzero(folds != fold)
-        turn = random.permutation(groups.max() + 1)[groups[rest]]  # whole groups come or go
-        trains.append(people[rest[np.argsort(turn, kind="stable")]][:samples])
+    learners = learners or {features.name: penalised}
+    groups = groups_of(features.groups, rows)
+    folds = assign_folds(groups.max() + 1, seed)[groups]
+    if limit and limit <= _HALF_OF_A_FOLDS_TRAINING * len(rows) + 1:  # a row, for rounding
+        folds %= 2 if limit > _SLOW_FROM_ROWS else 5
+    trains = [rows[train][:limit] for train in _shuffled_training_rows(folds, groups, seed)]
 
     def fit(train: Rows) -> list[Floats]:
         training = Training(features, train)
-        return training.apply(
-            [line for learn in learners.values() for line in learn(training, outcomes)], people
+        lines = [line for learn in learners.values() for line in learn(training, outcomes)]
+        return training.apply(lines, rows)
+
+    def pooled(name: str, outcome: Outcome, by_model: Floats) -> HeldOut:
+        """Every model has predicted every row. Each row keeps that of the model that lacked it."""
+        decided = np.array(
+            [decisions(outcome, *pair) for pair in zip(by_model, trains, strict=True)]
+        )
+        if outcome.metric != "f1":
+            decided = _on_one_scale(decided)
+        scored = np.flatnonzero(np.isfinite(outcome.values[rows]))
+        predicted = by_model[folds[scored], scored]
+        return HeldOut(
+            outcome=outcome,
+            features=name,
+            rows=rows[scored],
+            groups=groups[scored],
+            folds=folds[scored],
+            predicted=softmax(predicted) if outcome.classes else predicted,
+            decided=decided[folds[scored], scored],
         )
 
-    by_fold = zip(*in_parallel(fit, trains), strict=True)
+    by_fold = in_parallel(fit, trains)
     return [
-        _pooled(outcome, name, people, groups, folds, np.array(next(by_fold)), trains)
-        for name in learners
-        for outcome in outcomes
+        pooled(name, outcome, np.array([predictions[i] for predictions in by_fold]))
+        for i, (name, outcome) in enumerate(product(learners, outcomes))
     ]
 
 
-def _pooled(
-    outcome: Outcome,
-    name: str,
-    people: Rows,
-    groups: Rows,
-    folds: Rows,
-    predicted: Floats,
-    trains: list[Rows],
-) -> HeldOut:
-    decided = np.array([decisions(outcome, *pair) for pair in zip(predicted, trains, strict=True)])
-    if outcome.metric != "f1":
-        # A fold of high scorers leaves a low training mean, so pooling raw predictions gives a
-        # negative r by chance. Each model is first given the models' average mean and spread.
-        means, spreads = decided.mean(1, keepdims=True), decided.std(1, keepdims=True)
-        flat = spreads <= 1e-12 * np.abs(means)
-        decided = (decided - means) / np.where(
-            flat, np.inf, spreads
-        ) * spreads.mean() + means.mean()
-    known = np.flatnonzero(np.isfinite(outcome.values[people]))
-    held_out = predicted[folds[known], known]
-    held_out = softmax(held_out) if outcome.classes else held_out
-    own = (people[known], groups[known], folds[known], held_out, decided[folds[known], known])
-    return HeldOut(outcome, name, *own)
+def _shuffled_training_rows(folds: Rows, groups: Rows, seed: int) -> list[Rows]:
+    """For each fold, the rows outside it. They are shuffled by whole groups, ready to be cut."""
+    random = np.random.default_rng(seed)
+    trains = []
+    for fold in range(folds.max() + 1):
+        outside = np.flatnonzero(folds != fold)
+        turn = random.permutation(groups.max() + 1)[groups[outside]]
+        trains.append(outside[np.argsort(turn, kind="stable")])
+    return trains
+
+
+def _on_one_scale(by_model: Floats) -> Floats:
+    """Give every fold's model the same mean and spread, before their predictions are pooled.
+
+    A fold of high scorers leaves a low training mean, so pooled raw predictions correlate
+    negatively with an outcome that they know nothing of (Parker, Günter and Bedo, 2007, BMC
+    Bioinformatics 8). `by_model` has each model's predictions p for all the rows. With their mean
+    m and standard deviation s, and the averages m̄ and s̄ of those over the models,
+
+        p′ = m̄ + s̄ (p − m) / s
+
+    This uses the held-out rows' embeddings, and none of their outcomes, so it cannot raise a score
+    by chance. Most of the rows behind s are the model's own, on which it spreads more than on new
+    ones. That holds for every model alike, and only the ratios of their spreads count.
+    """
+    m = by_model.mean(1, keepdims=True)
+    s = by_model.std(1, keepdims=True)
+    constant = s <= 1e-12 * np.abs(m)  # but for rounding
+    standard = (by_model - m) / np.where(constant, np.inf, s)
+    return np.asarray(m.mean() + s.mean() * standard)

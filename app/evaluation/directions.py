@@ -10,30 +10,37 @@ from ..tables.outcomes import Outcome
 from .learner import cohorts
 from .ridge import Decomposition
 
+_OTHER_NAMES = {"female": ("female", "f", "woman", "women", "w", "girl")}
+
 
 def study_directions(embeddings: Floats, outcomes: Sequence[Outcome]) -> list[Floats]:
     """A ridge slope for each outcome, or for each class of one with more than two."""
     directions: list[Floats] = []
     for people, group in cohorts(outcomes):
         deviation = Moments([embeddings[people]]).deviation
-        columns = [
-            outcome.values[people] == np.arange(len(outcome.classes))[:, None]
-            if outcome.metric == "f1"
-            else outcome.values[people]
-            for outcome in group
-        ]
-        line = Decomposition(embeddings[people] / deviation).ridge(np.vstack(columns).T * 1.0)
+        targets = []
+        for outcome in group:
+            values = outcome.values[people]
+            if outcome.metric == "f1":
+                targets += [values == number for number in range(len(outcome.classes))]
+            else:
+                targets.append(values)
+        line = Decomposition(embeddings[people] / deviation).ridge(np.array(targets, float).T)
         directions.extend(line.slope.T / deviation)
     return directions
 
 
 def contrast_direction(high: Floats, low: Floats, deviation: Floats) -> Floats:
-    """From texts at the two ends of a construct: their difference, in standardised units."""
+    """A slope from texts at the two ends of a construct: (mean high − mean low) / deviation².
+
+    That is their difference in standardised dimensions, as a slope on raw embeddings.
+    """
     return np.asarray((high.mean(0) - low.mean(0)) / deviation**2)
 
 
-def facing(outcome: Outcome, construct: str) -> int:
-    """Of two classes the second is the high one, unless the first is named as the construct."""
-    first = outcome.classes[0].casefold().rpartition("= ")[2] if outcome.classes else ""
-    named = {"female": ("female", "f", "woman", "women", "w", "girl")}.get(construct, (construct,))
-    return -1 if first in named else 1
+def sign_towards(construct: str, outcome: Outcome) -> int:
+    """Of two classes the second is the high one. This is −1 if the first is the construct."""
+    if not outcome.classes:
+        return 1
+    first = outcome.classes[0].casefold().rpartition("= ")[2]  # SPSS's are as in "1 = female"
+    return -1 if first in _OTHER_NAMES.get(construct, (construct,)) else 1

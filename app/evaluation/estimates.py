@@ -1,17 +1,26 @@
-"""Scores with each person's influence on them, from which any interval or difference follows."""
+"""Scores with each row's influence on them, from which any interval or difference follows.
+
+A row's *influence* is how far it moves an estimate, to first order. The variance of the estimate is
+the sum of the squared influences, which is the delta method or infinitesimal jackknife (Efron and
+Tibshirani, 1993, An Introduction to the Bootstrap, chapter 21).
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
 from .learner import Rows
+from .summaries import Z95
+
+_LEAST_GROUPS = 3  # fewer would give a t distribution with no mean
 
 
 @dataclass(frozen=True)
 class Interval:
+    """A value, and the ends of its 95% interval."""
+
     score: float
     low: float
     high: float
@@ -19,75 +28,112 @@ class Interval:
 
 @dataclass(frozen=True)
 class Estimate:
-    """`influence` is how far each row moves the value. Its sum of squares is the variance."""
-
     value: float
     influence: Floats
 
     def __sub__(self, other: "Estimate") -> "Estimate":
+        """The paired difference of two estimates from the same rows."""
         return Estimate(self.value - other.value, self.influence - other.influence)
 
     def among(self, rows: Rows, count: int) -> "Estimate":
-        """Of some `rows` among `count`, so that it can be set against an estimate of others."""
+        """An estimate from some `rows`, as one from all `count`, of which the rest move nothing."""
         return Estimate(self.value, np.bincount(rows, self.influence, count).astype(float))
 
     def variance(self, groups: Rows) -> float:
-        """Rows of one group are not independent, so they count as one."""
+        """Σ over the groups of (their rows' summed influence)² (Liang and Zeger, 1986)."""
         return float((np.bincount(groups, self.influence) ** 2).sum())
 
-    def interval(self, groups: Rows, widening: float = 1.0, most: float = np.inf) -> Interval:
-        count = max(len(np.unique(groups[self.influence != 0])), 3)
-        reach = stdtrit(count - 1, 0.975) * np.sqrt(self.variance(groups) * count / (count - 1))
-        low, high = np.clip(self.value + widening * reach * np.array([-1, 1]), -most, most)
-        return Interval(self.value, float(low), float(high))
+    def interval(self, groups: Rows, widening: float = 1.0) -> Interval:
+        """value ± widening × t × √(variance × G / (G − 1)), for G groups.
+
+        t has G − 1 degrees of freedom (Cameron and Miller, 2015, Journal of Human Resources 50).
+        """
+        G = max(len(np.unique(groups[self.influence != 0])), _LEAST_GROUPS)
+        error = np.sqrt(self.variance(groups) * G / (G - 1))
+        reach = float(widening * t_quantile(G - 1) * error)
+        return Interval(self.value, self.value - reach, self.value + reach)
+
+
+def t_quantile(df: int) -> float:
+    """The 97.5th percentile of Student's t (Abramowitz and Stegun, 1964, formula 26.7.5).
+
+    It is right to 1% at 2 degrees of freedom, and to six digits from 20. Importing scipy for it
+    would add a tenth to the time of a small study.
+    """
+    z = Z95
+    g1 = (z**3 + z) / 4
+    g2 = (5 * z**5 + 16 * z**3 + 3 * z) / 96
+    g3 = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
+    g4 = (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160
+    return z + g1 / df + g2 / df**2 + g3 / df**3 + g4 / df**4
 
 
 def mean(values: Floats) -> Estimate:
+    """A row's influence is its distance from the mean, over n."""
     return Estimate(float(values.mean()), (values - values.mean()) / len(values))
 
 
 def correlation(first: Floats, second: Floats) -> Estimate:
-    count = len(first)
+    """Pearson's r, or 0 if either is constant.
+
+    With both centred and scaled to a length of one, as a and b, r = Σab. A row's influence is
+    ab − r (a² + b²) / 2 (Devlin, Gnanadesikan and Kettenring, 1975, Biometrika 62).
+    """
     if (first == first[0]).all() or (second == second[0]).all():
-        return Estimate(0.0, np.zeros(count))
-    a, b = first - first.sum() / count, second - second.sum() / count
-    a, b = a / np.sqrt(a @ a), b / np.sqrt(b @ b)
+        return Estimate(0.0, np.zeros(len(first)))
+    a = _centred_to_unit_length(first)
+    b = _centred_to_unit_length(second)
     r = float(a @ b)
     return Estimate(r, a * b - r / 2 * (a * a + b * b))
 
 
-def _beaten(own: Floats, others: Floats) -> Floats:
-    """The share of the other class that each person ranks above."""
+def _centred_to_unit_length(values: Floats) -> Floats:
+    centred = values - values.sum() / len(values)
+    return np.asarray(centred / np.sqrt(centred @ centred))
+
+
+def _share_beaten(values: Floats, others: Floats) -> Floats:
+    """For each value, the share of the others that lie below it. A tie counts as half."""
     others = np.sort(others)
-    return (np.searchsorted(others, own) + np.searchsorted(others, own, "right")) / 2 / len(others)
+    below = np.searchsorted(others, values)
+    below_or_tied = np.searchsorted(others, values, "right")
+    return (below + below_or_tied) / 2 / len(others)
 
 
-def _auc(truth: Floats, decided: Floats) -> Estimate:
-    """DeLong's."""
-    influence, yes = np.zeros(len(truth)), truth == 1
-    if yes.all() or not yes.any():
+def _auc(observed: Floats, decided: Floats) -> Estimate:
+    """The mean share of non-cases that a case outranks (DeLong et al., 1988, Biometrics 44)."""
+    influence = np.zeros(len(observed))
+    case = observed == 1
+    if case.all() or not case.any():
         return Estimate(float("nan"), influence)
-    cases = mean(_beaten(decided[yes], decided[~yes]))
-    influence[yes], influence[~yes] = (
-        cases.influence,
-        -mean(_beaten(decided[~yes], decided[yes])).influence,
-    )
-    return Estimate(cases.value, influence)
+    of_cases = mean(_share_beaten(decided[case], decided[~case]))
+    of_others = mean(_share_beaten(decided[~case], decided[case]))
+    influence[case] = of_cases.influence
+    influence[~case] = -of_others.influence
+    return Estimate(of_cases.value, influence)
 
 
-def _f1(truth: Floats, decided: Floats, classes: int) -> Estimate:
-    true, chosen = truth.astype(int), decided.astype(int)
-    totals = np.maximum(
-        np.bincount(true, None, classes) + np.bincount(chosen, None, classes), 1e-12
-    )
-    each = 2 * np.bincount(true, true == chosen, classes) / totals
-    influence = (2 * (true == chosen) - each[true]) / totals[true] - each[chosen] / totals[chosen]
-    return Estimate(float(each.mean()), influence / classes)
+def _macro_f1(observed: Floats, decided: Floats, classes: int) -> Estimate:
+    """The mean over the classes of F = 2 × hits / T, where T = members + times chosen.
+
+    A row adds 1 to T of its true class and of its chosen class, which lowers each one's F by F / T.
+    If they are the same class, it also adds a hit, which raises F by 2 / T.
+    """
+    true = observed.astype(int)
+    chosen = decided.astype(int)
+    hit = true == chosen
+    T = np.bincount(true, None, classes) + np.bincount(chosen, None, classes)
+    T = np.maximum(T, 1e-12)
+    F = 2 * np.bincount(true, hit, classes) / T
+    influence = (2 * hit - F[true]) / T[true] - F[chosen] / T[chosen]
+    return Estimate(float(F.mean()), influence / classes)
 
 
-def estimate(outcome: Outcome, people: Rows, decided: Floats) -> Estimate:
+def estimate(outcome: Outcome, rows: Rows, decided: Floats) -> Estimate:
     """Pearson r, AUC or macro F1, whichever suits the outcome."""
-    truth = outcome.values[people]
+    observed = outcome.values[rows]
     if outcome.metric == "f1":
-        return _f1(truth, decided, len(outcome.classes))
-    return (_auc if outcome.classes else correlation)(truth, decided)
+        return _macro_f1(observed, decided, len(outcome.classes))
+    if outcome.metric == "auc":
+        return _auc(observed, decided)
+    return correlation(observed, decided)

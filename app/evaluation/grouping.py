@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy.special import fdtrc
 
 from ..errors import InputError, Remedy
 from ..reduction.transform import Floats
@@ -18,6 +17,7 @@ from ..tables.outcomes import MIN_PEOPLE, Outcome
 from ..tables.shapes import answers
 from .crossvalidation import FOLDS
 from .learner import Rows
+from .sample import Sample
 
 _WIDTH, _BLOCK = 48, 1024
 _SAME = 0.02  # of the usual squared distance between two people. Rounding moves a text by .005.
@@ -27,16 +27,18 @@ _SAME = 0.02  # of the usual squared distance between two people. Rounding moves
 class Grouping:
     groups: Rows | None
     notes: list[str]
+    columns: tuple[str, ...]  # those whose equal values share a fold
 
 
-def find_groups(
-    vectors: Floats, outcomes: Sequence[Outcome], columns: Sequence[pl.Series], ids: Sequence[str]
-) -> Grouping:
-    """`columns` are those with no role. `ids` repeat if each row has its own outcome."""
+def find_groups(sample: Sample, same_fold: Sequence[str] | None) -> Grouping:
+    """Unless a plan names the columns that share a fold, they are sought among the unused ones."""
+    vectors = sample.embeddings
+    outcomes = sample.outcomes
+    found = []
     spread = vectors.std(0)
     axes = np.random.default_rng(0).normal(size=(vectors.shape[1], _WIDTH)).astype(np.float32)
     sketch = (vectors - vectors.mean(0)) @ (axes / np.where(spread > 0, spread, 1)[:, None])
-    groups, notes = _first_alike(pl.Series(ids)), []
+    groups, notes = _first_alike(pl.Series(sample.ids)), []
     twins = _twins(sketch.astype(np.float32))
     if repeats := int((groups[twins] != groups).sum()):
         groups = _joined(groups, twins)
@@ -44,8 +46,11 @@ def find_groups(
             f"{repeats:,} rows have the same text or embedding as an earlier one, so they "
             "share its fold."
         )
-    for column in filter(is_plain, columns):
-        if (alike := _as_ids(column, sketch, outcomes)) is None:
+    for column in filter(is_plain, sample.columns):
+        if same_fold is not None and column.name not in same_fold:
+            continue
+        alike = _as_ids(column, sketch, outcomes) if same_fold is None else _first_alike(column)
+        if alike is None:
             continue
         if (count := len(np.unique(alike))) < MIN_PEOPLE:
             raise InputError(
@@ -54,6 +59,7 @@ def find_groups(
             )
         if len(np.unique(joined := _joined(groups, alike))) < len(np.unique(groups)):
             groups = joined
+            found.append(column.name)
             notes.append(
                 f"'{column.name}' looks like an id of {count:,} people, so rows with the "
                 "same value share a fold."
@@ -64,7 +70,7 @@ def find_groups(
                 f"'{outcome.name}' has only {count} different people or texts, and "
                 f"{FOLDS} are needed."
             )
-    return Grouping(groups if len(np.unique(groups)) < len(groups) else None, notes)
+    return Grouping(groups if len(np.unique(groups)) < len(groups) else None, notes, tuple(found))
 
 
 def _first_alike(cells: pl.Series) -> Rows:
@@ -99,6 +105,8 @@ def _twins(sketch: Floats) -> Rows:
 
 def _within(groups: Rows, Y: Floats) -> tuple[float, float]:
     """The intraclass correlation, and the probability of one so high by chance."""
+    from scipy.special import fdtrc
+
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     Y, rows, count = Y - Y.mean(0), len(Y), len(sizes)
     if not 1 < count < rows or not (total := (Y**2).sum()):

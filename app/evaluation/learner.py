@@ -1,4 +1,4 @@
-"""Training on some people and predicting others, for every outcome at once."""
+"""Training on some rows and predicting others, for every outcome at once."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -13,15 +13,22 @@ from .logistic import logistic, tune
 from .ridge import Decomposition, Line
 from .threads import computed_once
 
-_MANY = 1200  # from here, people outnumber dimensions enough for float32, at twice the speed
+Rows = NDArray[np.intp]  # positions in a sample
+
+# With this many rows, and half as many again as there are features, the axes are well enough
+# determined for float32, which is twice as fast.
+_FLOAT32_ROWS = 1200
+_FLOAT32_ROWS_PER_FEATURE = 1.5
+# An outcome that lacks up to this share of some rows can be trained on them all, with its mean in
+# the gaps. That shrinks its slope by as much, which changes no correlation.
 _FEW_GAPS = 0.1
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
 class Features:
-    """With `standardise`, on each training sample. That is for raw embeddings alone.
+    """What a learner predicts from, with one row for each of a sample's.
 
+    Raw embeddings are to be `standardise`d on each training sample, and reduced features are not.
     Rows that share one of `groups` are never split between training and testing.
     """
 
@@ -34,7 +41,7 @@ class Features:
         object.__setattr__(self, "values", np.asarray(self.values, np.float64))
 
     @cached_property
-    def coarse(self) -> Floats:
+    def float32(self) -> Floats:
         """Shifted to a mean of zero, which changes no prediction, and leaves more digits."""
         return np.asarray(self.values - self.values.mean(0), np.float32)
 
@@ -44,39 +51,54 @@ class Features:
 
 
 class Training:
-    """A sample, in which a person may be several times. Nothing else is used to scale or tune."""
+    """The rows that one model learns from. Nothing else is used to scale or tune it.
+
+    A row may be in `train` several times. Unless the fit must be `exact`, as one that is saved
+    must, a large one is made in float32.
+    """
 
     def __init__(self, features: Features, train: Rows, exact: bool = False) -> None:
-        self.people, copies = np.unique(train, return_counts=True)
-        self.features, self.copies = features, copies.astype(float)
-        coarse = len(self.people) >= max(_MANY, 1.5 * features.k) and not exact
-        self.values = features.coarse if coarse else features.values
+        self.features = features
+        self.rows, copies = np.unique(train, return_counts=True)
+        self.copies = copies.astype(float)
+        large = len(self.rows) >= max(_FLOAT32_ROWS, _FLOAT32_ROWS_PER_FEATURE * features.k)
+        self.values = features.float32 if large and not exact else features.values
 
     def decompose(self, X: Floats) -> Decomposition:
-        groups = None if self.features.groups is None else self.features.groups[self.people]
+        """Of X, which has one row for each of the training rows."""
+        groups = None if self.features.groups is None else self.features.groups[self.rows]
         return Decomposition(X, self.copies, self.features.standardise, groups)
 
     @computed_once
-    def sample(self) -> Decomposition:
-        return self.decompose(self.values[self.people])
+    def decomposition(self) -> Decomposition:
+        """Of the features. Every learner and outcome on these rows shares it."""
+        return self.decompose(self.values[self.rows])
 
     def targets(self, outcome: Outcome) -> Floats:
-        """The numbers, or a column for each class. A gap gets the others' mean, and so no pull."""
-        values = outcome.values[self.people, None]
+        """The numbers, or an indicator for each class. A gap gets the mean, and so has no pull."""
+        values = outcome.values[self.rows, None]
+        if outcome.classes:
+            targets = (values == np.arange(len(outcome.classes))).astype(float)
+        else:
+            targets = values.copy()
         known = np.isfinite(values[:, 0])
-        Y = (values == np.arange(len(outcome.classes))) * 1.0 if outcome.classes else values.copy()
-        Y[~known] = self.copies[known] @ Y[known] / max(self.copies[known].sum(), 1)
-        return np.asarray(Y)
+        if not known.all():
+            copies = self.copies[known]
+            targets[~known] = copies @ targets[known] / max(copies.sum(), 1)
+        return np.asarray(targets)
 
-    def apply(self, lines: Sequence[Line], targets: Rows) -> list[Floats]:
-        """For each line, the predictions for `targets`: a number, or a logit for each class."""
-        slopes, intercepts = zip(*((line.slope, line.intercept) for line in lines), strict=True)
-        joined = Line(np.hstack(slopes), np.hstack(intercepts))
-        most = 4 * len(targets) > len(self.values)  # copying most takes longer than multiplying all
-        found = (
-            joined.predict(self.values)[targets] if most else joined.predict(self.values[targets])
+    def apply(self, lines: Sequence[Line], rows: Rows) -> list[Floats]:
+        """For each line, its predictions for `rows`: a number, or a logit for each class."""
+        joined = Line(
+            np.hstack([line.slope for line in lines]),
+            np.hstack([line.intercept for line in lines]),
         )
-        parts = np.split(found, np.cumsum(list(map(len, intercepts)))[:-1], axis=1)
+        if len(rows) > len(self.values) / 4:  # copying so many takes longer than predicting all
+            predicted = joined.predict(self.values)[rows]
+        else:
+            predicted = joined.predict(self.values[rows])
+        ends = np.cumsum([len(line.intercept) for line in lines])
+        parts = np.split(predicted, ends[:-1], axis=1)
         return [part[:, 0] if part.shape[1] == 1 else part for part in parts]
 
 
@@ -85,13 +107,17 @@ Learner = Callable[[Training, Sequence[Outcome]], list[Line]]
 
 def penalised(training: Training, outcomes: Sequence[Outcome]) -> list[Line]:
     """The paper's learners: ridge for numbers, and logistic regression for classes."""
-    sample, lines = training.sample, {}
-    if numeric := [index for index, outcome in enumerate(outcomes) if not outcome.classes]:
-        line = sample.ridge(np.hstack([training.targets(outcomes[index]) for index in numeric]))
-        lines = {index: line.column(column) for column, index in enumerate(numeric)}
-    for index in set(range(len(outcomes))) - set(numeric):
-        members = training.targets(outcomes[index])
-        lines[index] = logistic(sample, members, tune(sample, members))
+    sample = training.decomposition
+    lines = {}
+    numeric = [index for index, outcome in enumerate(outcomes) if not outcome.classes]
+    if numeric:
+        ridge = sample.ridge(np.hstack([training.targets(outcomes[index]) for index in numeric]))
+        for column, index in enumerate(numeric):
+            lines[index] = ridge.columns(column, column + 1)
+    for index, outcome in enumerate(outcomes):
+        if outcome.classes:
+            indicators = training.targets(outcome)
+            lines[index] = logistic(sample, indicators, tune(sample, indicators))
     return [lines[index] for index in range(len(outcomes))]
 
 
@@ -99,27 +125,27 @@ def predict(
     features: Features,
     outcomes: Sequence[Outcome],
     train: Rows,
-    targets: Rows,
+    test: Rows,
     learner: Learner = penalised,
 ) -> list[Floats]:
     training = Training(features, train)
-    return training.apply(learner(training, outcomes), targets)
+    return training.apply(learner(training, outcomes), test)
 
 
 def cohorts(outcomes: Iterable[Outcome], pool: bool = False) -> list[tuple[Rows, list[Outcome]]]:
-    """Outcomes that the same people have, and that can therefore share every decomposition.
+    """Outcomes that the same rows have, and that can therefore share every decomposition.
 
-    With `pool`, so can outcomes that have a few gaps among the people of another.
+    With `pool`, so can outcomes that have a few gaps among the rows of another.
     """
     found: list[tuple[NDArray[np.bool_], list[Outcome]]] = []
     for outcome in sorted(outcomes, key=lambda outcome: -outcome.people):
         known = np.isfinite(outcome.values)
-        for people, group in found:
-            close = pool and outcome.people >= (1 - _FEW_GAPS) * (people | known).sum()
-            if close or (people == known).all():
-                people |= known
-                group.append(outcome)
+        for rows, members in found:
+            nearly_all = outcome.people >= (1 - _FEW_GAPS) * (rows | known).sum()
+            if (pool and nearly_all) or (rows == known).all():
+                rows |= known
+                members.append(outcome)
                 break
         else:
             found.append((known, [outcome]))
-    return [(np.flatnonzero(people), group) for people, group in found]
+    return [(np.flatnonzero(rows), members) for rows, members in found]

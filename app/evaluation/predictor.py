@@ -6,7 +6,6 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -31,6 +30,19 @@ class Predicted(BaseModel):
     people: int = Field(gt=0)
     classes: list[str] = []
     counts: list[int] = []
+
+    @staticmethod
+    def of(outcome: Outcome) -> "Predicted":
+        return Predicted(
+            name=outcome.name,
+            people=outcome.people,
+            classes=list(outcome.classes),
+            counts=outcome.counts.tolist() if outcome.classes else [],
+        )
+
+    @property
+    def rows(self) -> int:
+        return len(self.classes) or 1
 
 
 class Record(BaseModel):
@@ -60,42 +72,47 @@ class FittedPredictor:
         outcomes: Sequence[Outcome],
         adaptive: Adaptive,
         groups: Rows | None,
-        **record: Any,
+        *,
+        version: str,
+        encoder: Encoder,
+        guidance: list[str],
     ) -> "FittedPredictor":
-        features, weights = Features("", vectors, True, groups), dict[str, Floats]()
-        for people, group in cohorts(outcomes):
-            lines = adaptive(Training(features, people, exact=True), group)
-            weights |= {
-                o.name: np.vstack([x.intercept, x.slope]).T
-                for o, x in zip(group, lines, strict=True)
-            }
-        described = [
-            Predicted(
-                name=o.name,
-                people=o.people,
-                classes=list(o.classes),
-                counts=o.counts.tolist() if o.classes else [],
-            )
-            for o in outcomes
-        ]
-        used = features.values[np.isfinite([o.values for o in outcomes]).any(0)]
-        about = Record(people=len(used), outcomes=described, **record)
-        rows = np.ascontiguousarray(np.vstack([weights[o.name] for o in outcomes]))
-        return FittedPredictor(rows, used.mean(0), used.std(0), about)
+        features = Features("embeddings", vectors, standardise=True, groups=groups)
+        weights = {}
+        for rows, cohort in cohorts(outcomes):
+            lines = adaptive(Training(features, rows, exact=True), cohort)
+            for outcome, line in zip(cohort, lines, strict=True):
+                weights[outcome.name] = np.vstack([line.intercept, line.slope]).T
+        used = features.values[np.isfinite([outcome.values for outcome in outcomes]).any(0)]
+        record = Record(
+            version=version,
+            encoder=encoder,
+            people=len(used),
+            outcomes=[Predicted.of(outcome) for outcome in outcomes],
+            guidance=guidance,
+        )
+        stacked = np.ascontiguousarray(np.vstack([weights[outcome.name] for outcome in outcomes]))
+        return FittedPredictor(stacked, used.mean(0), used.std(0), record)
+
+    def _rows(self, outcome: int) -> slice:
+        """Of the weights."""
+        counts = [own.rows for own in self.record.outcomes]
+        start = sum(counts[:outcome])
+        return slice(start, start + counts[outcome])
 
     def apply(self, vectors: Floats) -> list[Floats]:
         """For each outcome, the numbers, or the probability of each class."""
-        found = vectors @ self.weights[:, 1:].T + self.weights[:, 0]
-        ends = np.cumsum([len(outcome.classes) or 1 for outcome in self.record.outcomes])
-        return [p[:, 0] if p.shape[1] == 1 else softmax(p) for p in np.split(found, ends[:-1], 1)]
+        linear = vectors @ self.weights[:, 1:].T + self.weights[:, 0]
+        predictions = []
+        for number, outcome in enumerate(self.record.outcomes):
+            own = linear[:, self._rows(number)]
+            predictions.append(softmax(own) if outcome.classes else own[:, 0])
+        return predictions
 
     def of(self, outcome: int) -> "FittedPredictor":
         """With one of its outcomes alone."""
-        rows = [len(own.classes) or 1 for own in self.record.outcomes]
         record = self.record.model_copy(update={"outcomes": [self.record.outcomes[outcome]]})
-        return replace(
-            self, weights=self.weights[sum(rows[:outcome]) :][: rows[outcome]], record=record
-        )
+        return replace(self, weights=self.weights[self._rows(outcome)], record=record)
 
     def shift(self, vectors: Floats) -> tuple[float, float]:
         """How far these people's mean lies from the training people's, and would by chance.
@@ -127,7 +144,7 @@ class FittedPredictor:
                 later = json.loads(text)["format"] > _FORMAT
                 weights, mean, deviation = (file[array].astype(float) for array in _ARRAYS)
             found = FittedPredictor(weights, mean, deviation, Record.model_validate_json(text))
-            rows = sum(len(outcome.classes) or 1 for outcome in found.record.outcomes)
+            rows = sum(outcome.rows for outcome in found.record.outcomes)
             whole = found._checksum(text) == checksum and weights.shape == (rows, len(mean) + 1)
             if whole and not later:
                 return found

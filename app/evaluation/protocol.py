@@ -13,8 +13,8 @@ from .metrics import decisions, mean_and_reach, score
 from .summaries import FULL, first_k
 from .threads import in_parallel
 
-Split = tuple[Rows, Rows]  # people to train on, and people to test on
-DRAWS = 10
+Split = tuple[Rows, Rows]  # rows to train on, and rows to test on
+DRAWS = 10  # as in the paper
 
 
 def grid(
@@ -25,41 +25,43 @@ def grid(
 ) -> Floats:
     """Scores by split, features and outcome."""
 
-    def run(split: Split) -> list[list[float]]:
+    def run(split: Split) -> list[float]:
         train, test = split
-        return [
-            [
-                score(outcome, test, decisions(outcome, predicted, train))
-                for outcome, predicted in zip(
-                    outcomes, predict(f, outcomes, *split, learner), strict=True
-                )
-            ]
-            for f in features
-        ]
+        scores = []
+        for own in features:
+            predictions = predict(own, outcomes, train, test, learner)
+            for outcome, predicted in zip(outcomes, predictions, strict=True):
+                scores.append(score(outcome, test, decisions(outcome, predicted, train)))
+        return scores
 
     return np.array(in_parallel(run, splits)).reshape(len(splits), len(features), len(outcomes))
 
 
 def bootstrap(
-    people: Rows, draws: int = DRAWS, seed: int = 0, groups: Rows | None = None
+    rows: Rows, draws: int = DRAWS, seed: int = 0, groups: Rows | None = None
 ) -> dict[int, list[Split]]:
-    """For each size that the people can supply, samples with replacement and one fixed test set."""
+    """For each of the paper's sizes that the rows can supply, samples with replacement.
+
+    All are tested on one fixed quarter of the rows, which holds whole `groups`.
+    """
     random = np.random.default_rng(seed)
-    test, pool = np.split(random.permutation(people), [max(len(people) // 4, MIN_PEOPLE)])
+    order = random.permutation(rows)
+    count = max(len(rows) // 4, MIN_PEOPLE)
+    tested = np.arange(len(order)) < count
     if groups is not None:
-        order = np.concatenate([test, pool])
-        order = order[np.argsort(random.permutation(len(groups))[groups[order]], kind="stable")]
-        tested = np.isin(groups[order], groups[order[: len(test)]])
-        test, pool = order[tested], order[~tested]
-    return {
-        size: [(random.choice(pool, size), test) for _ in range(draws)]
-        for size in ROWS
-        if size <= len(pool)
-    }
+        turn = random.permutation(len(groups))[groups[order]]
+        order = order[np.argsort(turn, kind="stable")]
+        tested = np.isin(groups[order], groups[order[:count]])
+    test = order[tested]
+    pool = order[~tested]
+    sizes = [size for size in ROWS if size <= len(pool)]
+    return {size: [(random.choice(pool, size), test) for _ in range(draws)] for size in sizes}
 
 
 @dataclass(frozen=True)
 class Point:
+    """The score of some features, of k dimensions, when trained on so many `samples`."""
+
     samples: int
     features: str
     k: int
@@ -71,26 +73,20 @@ class Point:
 def learning_curves(
     features: Sequence[Features],
     outcomes: Sequence[Outcome],
-    people: Rows,
+    rows: Rows,
     draws: int = DRAWS,
     seed: int = 0,
-    largest: int = ROWS[-1],
 ) -> dict[str, list[Point]]:
     """For each outcome, the mean over the draws with its 95% interval."""
-    splits = bootstrap(people, draws, seed, features[0].groups)
-    splits = {size: drawn for size, drawn in splits.items() if size <= largest}
-    scores = grid(features, outcomes, [split for drawn in splits.values() for split in drawn])
-    scores = scores.reshape(len(splits), draws, len(features), len(outcomes))
-    means, reaches = mean_and_reach(scores.swapaxes(0, 1))
-    return {
-        outcome.name: [
-            Point(size, f.name, f.k, float(mean), float(mean - reach), float(mean + reach))
-            for i, size in enumerate(splits)
-            for f, mean, reach in zip(features, means[i, :, j], reaches[i, :, j], strict=True)
-            if not np.isnan(mean)
-        ]
-        for j, outcome in enumerate(outcomes)
-    }
+    curves: dict[str, list[Point]] = {outcome.name: [] for outcome in outcomes}
+    for size, splits in bootstrap(rows, draws, seed, features[0].groups).items():
+        means, reaches = mean_and_reach(grid(features, outcomes, splits))
+        for i, j in np.argwhere(~np.isnan(means)):
+            mean = float(means[i, j])
+            reach = float(reaches[i, j])
+            point = Point(size, features[i].name, features[i].k, mean, mean - reach, mean + reach)
+            curves[outcomes[j].name].append(point)
+    return curves
 
 
 def sufficient_k(points: Sequence[Point]) -> dict[int, int]:

@@ -29,5 +29,6 @@ class computed_once(Generic[Result]):
     def __get__(self, owner: object, _: type | None = None) -> Result:
         if owner is None:
             raise AttributeError(self._compute.__name__)
-        vars(owner)[self._compute.__name__] = value = self._compute(owner)
+        value = self._compute(owner)
+        vars(owner)[self._compute.__name__] = value
         return value

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from ..errors import InputError
@@ -17,9 +18,16 @@ from .predictor import Predicted, chosen_classes
 
 
 class Validation(BaseModel):
-    """Calibration is `bias`, predicted minus observed, and the `slope` of observed on predicted.
+    """How well one outcome was predicted in new people.
 
-    For two classes, these and the root mean square `error` are of the second class's probability.
+    `score` is r, AUC or macro F1, as `metric` says. With predictions x and observations y:
+
+        error = sqrt(mean((x - y)^2))
+        bias = mean(x - y), which should be 0
+        slope = that of the least-squares line of y on x, which should be 1
+
+    For two classes, x is the second class's probability and y is 0 or 1. More than two classes
+    have a score alone.
     """
 
     outcome: str
@@ -33,63 +41,95 @@ class Validation(BaseModel):
 
 def validate(
     known: Sequence[Predicted],
-    found: Sequence[Floats],
+    predictions: Sequence[Floats],
     outcomes: Sequence[Outcome],
     ids: Sequence[str],
 ) -> list[Validation]:
-    by_name = {
-        names.plain(own.name): (own, values) for own, values in zip(known, found, strict=True)
-    }
-    persons = np.unique(ids, return_inverse=True)[1]
+    """A validation for each of the new people's `outcomes`.
+
+    `known` are the predictor's outcomes, and `predictions` has an array for each of them. Rows
+    with the same id count as one person in the intervals.
+    """
+    known_names = [names.plain(outcome.name) for outcome in known]
+    person_of_row = np.unique(ids, return_inverse=True)[1]
     results = []
     for outcome in outcomes:
-        if names.plain(outcome.name) not in by_name:
+        name = names.plain(outcome.name)
+        if name not in known_names:
             raise InputError(
-                f"The predictor has no '{outcome.name}'.", candidates=[o.name for o in known]
+                f"The predictor has no '{outcome.name}'.",
+                candidates=[other.name for other in known],
             )
-        own, values = by_name[names.plain(outcome.name)]
-        outcome = _in_its_terms(outcome, own)
-        people = np.flatnonzero(np.isfinite(outcome.values))
-        values, groups, truth = values[people], persons[people], outcome.values[people]
-        if outcome.classes:
-            values = (
-                values[:, 1]
-                if outcome.metric == "auc"
-                else chosen_classes(values, own.counts) * 1.0
-            )
-        score = with_interval(outcome, people, values, groups, widening=1)
-        result = Validation(
-            outcome=own.name, people=len(people), metric=outcome.metric, score=score
-        )
-        if outcome.metric != "f1":
-            x, y = values - values.mean(), truth - truth.mean()
-            slope = float(x @ y / (spread := x @ x or np.inf))
-            result.slope = Estimate(slope, x * (y - slope * x) / spread).interval(groups)
-            result.bias = mean(values - truth).interval(groups)
-            result.error = float(np.sqrt(np.mean((values - truth) ** 2)))
-        results.append(result)
+        place = known_names.index(name)
+        observed = _in_predictors_terms(outcome, known[place])
+        results.append(_validate_one(known[place], predictions[place], observed, person_of_row))
     return results
 
 
-def _in_its_terms(outcome: Outcome, own: Predicted) -> Outcome:
-    """The new people may lack a class, or have only two of a score's values."""
-    if not (outcome.classes or own.classes):
+def _validate_one(
+    known: Predicted, predictions: Floats, outcome: Outcome, person_of_row: NDArray[np.intp]
+) -> Validation:
+    rows = np.flatnonzero(np.isfinite(outcome.values))
+    persons = person_of_row[rows]
+    y = outcome.values[rows]
+    if outcome.metric == "r":
+        x = predictions[rows]
+    elif outcome.metric == "auc":
+        x = predictions[rows, 1]
+    else:
+        x = chosen_classes(predictions[rows], known.counts).astype(float)
+    # Unlike cross-validated predictions, these share no training people, and need no widening.
+    score = with_interval(outcome, rows, x, persons, widening=1)
+    result = Validation(outcome=known.name, people=len(rows), metric=outcome.metric, score=score)
+    if outcome.metric != "f1":
+        result.error = float(np.sqrt(np.mean((x - y) ** 2)))
+        result.bias = mean(x - y).interval(persons)
+        result.slope = _calibration_slope(x, y).interval(persons)
+    return result
+
+
+def _calibration_slope(x: Floats, y: Floats) -> Estimate:
+    """The least-squares slope b of observed y on predicted x. With both centred:
+
+        b = sum(x y) / sum(x^2)
+        influence_i = x_i (y_i - b x_i) / sum(x^2)
+
+    The influences' sum of squares is the heteroskedasticity-consistent variance of b (White, 1980).
+    Predictions that do not vary get a slope of 0.
+    """
+    x = x - x.mean()
+    y = y - y.mean()
+    sum_of_squares = x @ x
+    if sum_of_squares == 0:
+        return Estimate(0.0, np.zeros(len(x)))
+    b = float(x @ y / sum_of_squares)
+    return Estimate(b, x * (y - b * x) / sum_of_squares)
+
+
+def _in_predictors_terms(outcome: Outcome, known: Predicted) -> Outcome:
+    """The new people's outcome, coded as the predictor's is.
+
+    They may lack one of its classes, or have only two of a score's values, which read as classes.
+    """
+    if not (outcome.classes or known.classes):
         return outcome
-    ours, theirs = (
-        label_keys(pl.Series(c, dtype=pl.String)).str.strip_suffix(".0")
-        for c in (own.classes, outcome.classes)
-    )
-    places = (
-        [ours.index_of(key) for key in theirs]
-        if own.classes
-        else theirs.cast(pl.Float64, strict=False).to_list()
-    )
-    if not places or None in places:
+    new_labels = _comparable(outcome.classes)
+    if known.classes:
+        known_labels = _comparable(known.classes)
+        codes = [known_labels.index_of(label) for label in new_labels]
+    else:
+        codes = new_labels.cast(pl.Float64, strict=False).to_list()
+    if not codes or None in codes:
         raise InputError(
             f"'{outcome.name}' does not hold the values that the predictor knows.",
-            candidates=own.classes,
+            candidates=known.classes,
         )
-    values = np.append(np.array(places, float), np.nan)[
-        np.nan_to_num(outcome.values, nan=-1).astype(int)
-    ]
-    return Outcome(outcome.name, values, tuple(own.classes))
+    values = np.full(len(outcome.values), np.nan)
+    for place, code in enumerate(codes):
+        values[outcome.values == place] = code
+    return Outcome(outcome.name, values, tuple(known.classes))
+
+
+def _comparable(labels: Sequence[str]) -> pl.Series:
+    """So that "Yes" matches "yes", and "1.0" matches "1"."""
+    return label_keys(pl.Series(labels, dtype=pl.String)).str.strip_suffix(".0")

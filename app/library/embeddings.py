@@ -13,7 +13,7 @@ from ..errors import InputError, Remedy
 from ..reduction.transform import Floats, Transform
 from ..tables.study import Study
 from ..version import __version__
-from .keywords import Feedback, pick
+from .feedback import Feedback
 
 if TYPE_CHECKING:
     from ..embedding.embedder import TextEmbedder
@@ -21,19 +21,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Embedding:
-    """How to embed, if the data are texts.
-
-    encoder : str, optional
-        A Hugging Face encoder or a local folder, in place of the default.
-    layer : int, optional
-        The hidden state to take. Usually the second-to-last.
-    precision : {"fast", "exact"}, default "fast"
-        "exact" computes in float32.
-    cache : bool or path, default True
-        Whether, or where, to keep vectors so that a stopped run resumes.
-    scheduler : str, optional
-        The address of a Dask cluster to embed on.
-    """
+    """How to embed, if the data are texts. The fields are the keywords of the same names."""
 
     encoder: str | None = None
     layer: int | None = None
@@ -42,15 +30,26 @@ class Embedding:
     scheduler: str | None = None
 
 
-def text_embedder(options: dict[str, Any], wanted: Encoder | None = None) -> "TextEmbedder":
+def text_embedder(
+    embedding: Embedding, feedback: Feedback, wanted: Encoder | None = None
+) -> "TextEmbedder":
     """By the encoder that a model was fitted on, if one is `wanted`."""
     from ..embedding.embedder import TextEmbedder  # a study of embeddings need not wait for this
 
-    settings = vars(given := pick(Embedding(), options)).copy()
-    if wanted and given.encoder is None:
-        settings["encoder"] = wanted if given.layer is None else wanted.name
-    embedder = TextEmbedder(**settings, progress=pick(Feedback(), options).shown)
-    _check_encoder(embedder.encoder, wanted or embedder.encoder)
+    encoder: str | Encoder | None = embedding.encoder
+    if wanted and encoder is None:
+        # An Encoder has its own layer, so a layer that the user gave needs the bare name.
+        encoder = wanted if embedding.layer is None else wanted.name
+    embedder = TextEmbedder(
+        encoder=encoder,
+        layer=embedding.layer,
+        precision=embedding.precision,
+        cache=embedding.cache,
+        scheduler=embedding.scheduler,
+        progress=feedback.shown,
+    )
+    if wanted:
+        _check_encoder(embedder.encoder, wanted)
     return embedder
 
 
@@ -104,7 +103,8 @@ class Origin:
 def embeddings_for(
     study: Study,
     wanted: Encoder | None,
-    options: dict[str, Any],
+    embedding: Embedding,
+    feedback: Feedback,
     basis: Transform | None = None,
     texts: list[list[str]] | None = None,
 ) -> tuple[Floats, dict[str, Any]]:
@@ -114,24 +114,34 @@ def embeddings_for(
     """
     notes: list[str] = []
     if study.texts is not None:
-        embedder = text_embedder(options, wanted)
-        notes = language_notes(study.texts) if embedder.encoder == ROBERTA else []
-        pick(Feedback(), options).say(*notes)
-        vectors, origin = embedder(texts or study.texts), Origin.of(embedder)
+        embedder = text_embedder(embedding, feedback, wanted)
+        if embedder.encoder == ROBERTA:
+            notes = language_notes(study.texts)
+        feedback.say(*notes)
+        vectors = embedder(texts or study.texts)
+        origin = Origin.of(embedder)
     elif study.embeddings is not None and wanted:
-        vectors, origin = study.embeddings, Origin.recorded(study.record)
-        if basis and basis.fingerprint:  # the numbers decide, whatever a file beside them says
-            origin = origin if origin.encoder == wanted else Origin(wanted)
-        elif not origin.encoder:
-            raise study.source.error(
-                f"nothing shows that these embeddings come from {wanted}. Give the texts, or keep "
-                "the .json file that fewdims embed wrote beside them."
-            )
-        _check_encoder(origin.encoder or wanted, wanted)
+        vectors = study.embeddings
+        origin = _origin_of_given(study, wanted, basis)
         if basis:
             basis.check(vectors, str(study.source))
     else:
         raise study.source.error("it already holds embeddings. fewdims reduce takes it as it is.")
-    return vectors, origin.record(study.source.name, len(study.ids), study.without_text) | {
-        "notes": notes
-    }
+    record = origin.record(study.source.name, len(study.ids), study.without_text)
+    record["notes"] = notes
+    return vectors, record
+
+
+def _origin_of_given(study: Study, wanted: Encoder, basis: Transform | None) -> Origin:
+    """What made the embeddings that a study came with. It must be the `wanted` encoder."""
+    origin = Origin.recorded(study.record)
+    if basis and basis.fingerprint:
+        # The numbers themselves are checked, whatever a file beside them says.
+        return origin if origin.encoder == wanted else Origin(wanted)
+    if not origin.encoder:
+        raise study.source.error(
+            f"nothing shows that these embeddings come from {wanted}. Give the texts, or keep "
+            "the .json file that fewdims embed wrote beside them."
+        )
+    _check_encoder(origin.encoder, wanted)
+    return origin

@@ -57,20 +57,32 @@ class Embedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[np.float32]:
         if isinstance(X, str | Mapping | Set) or not isinstance(X, Iterable):
             raise InputError("Give a list with one text, or one list of texts, for each person.")
-        if ids := [column for column in getattr(X, "columns", ()) if is_id(str(column))]:
+        ids = [column for column in getattr(X, "columns", ()) if is_id(str(column))]
+        if ids:
             raise InputError(f"Every column is embedded, so leave out the id column '{ids[0]}'.")
         rows = X.to_numpy() if hasattr(X, "to_numpy") else X
-        return TextEmbedder(**self.get_params())([_messages(person) for person in rows])
+        people = [_messages(person) for person in rows]
+        return self._embedder()(people)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        return np.array(
-            [f"dim{number}" for number in range(TextEmbedder(**self.get_params()).width)], object
+        width = self._embedder().width
+        return np.array([f"dim{number}" for number in range(width)], object)
+
+    def _embedder(self) -> TextEmbedder:
+        return TextEmbedder(
+            encoder=self.encoder,
+            layer=self.layer,
+            precision=self.precision,
+            cache=self.cache,
+            scheduler=self.scheduler,
+            progress=self.progress,
         )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.input_tags.string = True
+        tags.input_tags.two_d_array = False
         return tags
 
 
@@ -105,9 +117,19 @@ class Reducer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.release = release
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        settings = (self.samples, self.k, self.method, self.release, self.models)
-        selected = ModelRequest(self.domain or "", *settings).select(ROWS[-1])
-        self.reduction_, self.k_, self.reason_ = selected.reduction(), selected.k, selected.reason
+        request = ModelRequest(
+            domain=self.domain or "",
+            samples=self.samples,
+            k=self.k,
+            method=self.method,
+            release=self.release,
+            models=self.models,
+        )
+        largest_sample = ROWS[-1]
+        selected = request.select(largest_sample)
+        self.reduction_ = selected.reduction()
+        self.k_ = selected.k
+        self.reason_ = selected.reason
         self._columns = selected.columns
         self._refuses_empty = y is not None and not self.keep_empty
         self.transform(X)  # refuses wrong embeddings
@@ -117,7 +139,8 @@ class Reducer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
         features = self.reduction_.transform(X)
-        if self._refuses_empty and (empty := np.isnan(np.atleast_2d(features)[:, 0])).any():
+        empty = np.isnan(np.atleast_2d(features)[:, 0])
+        if self._refuses_empty and empty.any():
             raise InputError(
                 f"{empty.sum():,} of these people have no text, such as row {empty.argmax() + 1}, "
                 "so nothing can be predicted for them. Leave them out of both X and y.",

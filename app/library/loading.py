@@ -24,9 +24,13 @@ def load(
     The other parameters are those of `fewdims.reduce`.
     """
     if str(domain).startswith(("http://", "https://")):
-        if (samples, k, method, models, release) != (None, None, "pca", None, None):
+        chose_a_model = any(option is not None for option in (samples, k, models, release))
+        if chose_a_model or method != "pca":
             raise InputError("A link names one matrix, so it takes no option but sha256.")
         return load_link(domain, sha256)
     if sha256:
         raise InputError("sha256 goes with a link. To pin an installed model, give release.")
-    return ModelRequest(domain, samples, k, method, release, models).select().reduction()
+    request = ModelRequest(
+        domain=domain, samples=samples, k=k, method=method, release=release, models=models
+    )
+    return request.select().reduction()

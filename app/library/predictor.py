@@ -1,39 +1,137 @@
-"""`fewdims.Predictor`."""
+"""`fewdims.Predictor` and `fewdims.ClassPredictor`: the adaptive learner for scikit-learn."""
 
-from dataclasses import replace
+import math
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
-from sklearn.metrics import accuracy_score, r2_score
-from sklearn.utils import RegressorTags
-from sklearn.utils.metaestimators import available_if
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..embedding.embedder import TextEmbedder
-from ..embedding.encoder import ROBERTA
+from ..embedding.encoder import ROBERTA, Encoder
 from ..errors import InputError
 from ..evaluation.predictor import FittedPredictor, chosen_classes
 from ..files import write_bytes
 from ..reduction.transform import Floats, Transform, in_encoder_order
 from ..registry.catalogue import Catalogue
+from ..registry.release import Model
 from ..registry.stores import Location
 from ..tables.outcomes import Outcome
 from ..version import __version__
-from .guidance import find_likeness, guidance_for, shipped_basis
+from .guidance import guidance_for
+from .likeness import find_likeness
 from .predicting import open_predictor
+from .shipped import shipped_basis
 
-_LEAST = 5
+_MIN_PEOPLE = 5  # the learner tunes itself by leaving people out, and needs some who remain
 
 
-class Predictor(BaseEstimator):  # type: ignore[misc]
-    """The adaptive learner, as a scikit-learn estimator on embeddings.
+class _AdaptiveEstimator(BaseEstimator):  # type: ignore[misc]
+    """What the two estimators share. They differ in how they read `y`, and in what they predict."""
+
+    fitted_: FittedPredictor
+
+    def __init__(
+        self, domain: str | None = None, like: str | Path | None = None, models: Location = None
+    ) -> None:
+        self.domain = domain
+        self.like = like
+        self.models = models
+
+    def fit(self, X: Any, y: Any) -> Self:
+        catalogue = Catalogue(self.models)
+        models = _models_of_domain(catalogue, self.domain)
+        encoder = models[0].encoder if models else ROBERTA
+        vectors = _checked(X, models[0].basis if models else shipped_basis())
+        values = np.asarray(y)
+        if values.ndim != 1:
+            raise InputError("y must be one outcome, with one value a person.")
+        if len(values) != len(vectors):
+            raise InputError(f"X has {len(vectors)} people, and y has {len(values)}.")
+
+        known = np.array([_is_known(value) for value in values], bool)
+        used = known & np.isfinite(vectors[:, 0])
+        vectors = vectors[used]
+        name = str(getattr(y, "name", "") or "y")
+        outcome = self._read_outcome(name, values[used])
+        _check_variation(vectors, outcome)
+        self._hold(self._learn(vectors, outcome, catalogue, models, encoder))
+        return self
+
+    def save(self, path: str | Path) -> None:
+        """Write a file that `load` and `fewdims predict` read."""
+        check_is_fitted(self, "fitted_")
+        write_bytes(Path(path), self.fitted_.to_bytes())
+
+    @classmethod
+    def load(cls, path: str | Path, outcome: str | None = None) -> Self:
+        """From a file or a URL. If it holds several outcomes, name the `outcome`."""
+        fitted = open_predictor(path)
+        names = [known.name for known in fitted.record.outcomes]
+        if outcome is None and len(names) == 1:
+            outcome = names[0]
+        if outcome is None or outcome not in names:
+            raise InputError("Name one of the predictor's outcomes.", candidates=names)
+        estimator = cls()
+        estimator._restore(fitted.of(names.index(outcome)))
+        return estimator
+
+    def _read_outcome(self, name: str, values: NDArray[Any]) -> Outcome:
+        """From the values of `y`, none of which is missing."""
+        raise NotImplementedError
+
+    def _restore(self, fitted: FittedPredictor) -> None:
+        """Take a stored predictor of one outcome, if it is of this estimator's kind."""
+        raise NotImplementedError
+
+    def _learn(
+        self,
+        vectors: Floats,
+        outcome: Outcome,
+        catalogue: Catalogue,
+        models: list[Model],
+        encoder: Encoder,
+    ) -> FittedPredictor:
+        likenesses = {}
+        if self.like:
+            if len(outcome.classes) > 2:
+                raise InputError("y has more than two classes, so it cannot be like one construct.")
+            likenesses[outcome.name] = find_likeness(str(self.like), catalogue, encoder)
+        guidance = guidance_for(
+            vectors, [outcome], models, likenesses, lambda texts: TextEmbedder(encoder)(texts)
+        )
+        self.notes_ = guidance.notes
+        return FittedPredictor.fit(
+            vectors,
+            [outcome],
+            guidance.adaptive,
+            groups=None,
+            version=__version__,
+            encoder=encoder,
+            guidance=guidance.bases,
+        )
+
+    def _hold(self, fitted: FittedPredictor) -> None:
+        self.fitted_ = fitted
+        self.n_features_in_ = len(fitted.mean)
+        self.intercept_ = np.squeeze(fitted.weights[:, 0])
+        self.coef_ = np.squeeze(fitted.weights[:, 1:])
+
+    def _new_vectors(self, X: Any) -> Floats:
+        check_is_fitted(self, "fitted_")
+        has_fingerprint = self.fitted_.record.encoder == ROBERTA
+        return _checked(X, shipped_basis() if has_fingerprint else None)
+
+
+class Predictor(RegressorMixin, _AdaptiveEstimator):  # type: ignore[misc]
+    """The adaptive learner, as a scikit-learn regressor on embeddings.
 
     It fits all dimensions, and weighs what other studies found by your training data alone. `y` is
-    numbers, or classes if it holds labels or just two whole numbers. People with no text or no
-    outcome are passed over in `fit`, and those with no text get NaN or None from `predict`.
+    always numbers, even if they are 0, 1 and 2. For classes, use `ClassPredictor`. People with no
+    text or no outcome are passed over in `fit`, and those with no text get NaN from `predict`.
 
     Parameters
     ----------
@@ -46,114 +144,132 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         A model folder or s3://BUCKET/PREFIX, in place of the shipped models.
     """
 
-    def __init__(
-        self, domain: str | None = None, like: str | Path | None = None, models: Location = None
-    ) -> None:
-        self.domain = domain
-        self.like = like
-        self.models = models
+    def predict(self, X: Any) -> Floats:
+        vectors = self._new_vectors(X)
+        return self.fitted_.apply(vectors)[0]
 
-    def fit(self, X: Any, y: Any) -> Self:
-        catalogue = Catalogue(self.models)
-        models = catalogue.in_domain(self.domain) if self.domain else []
-        encoder = models[0].encoder if models else ROBERTA
-        models = [model for model in models if model.encoder == encoder]
-        vectors = _checked(X, models[0].basis if models else shipped_basis())
-        outcome, name = self._outcome(y), str(getattr(y, "name", "") or "y")
-        if len(outcome.values) != len(vectors):
-            raise InputError(f"X has {len(vectors)} people, and y has {len(outcome.values)}.")
-        used = np.isfinite(outcome.values) & np.isfinite(vectors[:, 0])
-        vectors, outcome = vectors[used], replace(outcome.of(used), name=name)
-        if len(vectors) < _LEAST or not np.ptp(outcome.values) or not np.ptp(vectors, axis=0).any():
+    def _read_outcome(self, name: str, values: NDArray[Any]) -> Outcome:
+        if not all(_is_number(value) for value in values):
             raise InputError(
-                f"A fit needs {_LEAST} people, who differ in their texts and outcomes."
+                "y holds labels or booleans, and Predictor takes numbers. "
+                "For classes, use fewdims.ClassPredictor."
             )
-        if self.like and outcome.metric == "f1":
-            raise InputError("y has more than two classes, so it cannot be like one construct.")
-        like = {name: find_likeness(str(self.like), catalogue, encoder)} if self.like else {}
-        guidance = guidance_for(
-            vectors, [outcome], models, like, lambda t: TextEmbedder(encoder)(t)
-        )
-        about = {"version": __version__, "encoder": encoder, "guidance": guidance.bases}
-        self.notes_ = guidance.notes
-        return self._hold(FittedPredictor.fit(vectors, [outcome], guidance.adaptive, None, **about))
+        return Outcome(name, values.astype(float))
 
-    def _outcome(self, y: Any) -> Outcome:
-        values = np.asarray(y)
-        self.__dict__.pop("classes_", None)
-        if values.ndim != 1:
-            raise InputError("y must be one outcome, with one value a person.")
-        if values.dtype.kind == "f" or (values.dtype.kind in "iu" and len(np.unique(values)) > 2):
-            return Outcome("", np.where(np.isfinite(values), values, np.nan).astype(float))
-        known = np.array([str(value) not in ("None", "nan", "<NA>") for value in values], bool)
-        self.classes_, places = np.unique(values[known], return_inverse=True)
-        numbers = np.full(len(values), np.nan)
-        numbers[known] = places
-        return Outcome("", numbers, tuple(map(str, self.classes_)))
+    def _restore(self, fitted: FittedPredictor) -> None:
+        outcome = fitted.record.outcomes[0]
+        if outcome.classes:
+            raise InputError(
+                f"'{outcome.name}' has classes, so load it with fewdims.ClassPredictor."
+            )
+        self._hold(fitted)
 
-    def _hold(self, fitted: FittedPredictor) -> Self:
-        self.fitted_, self.n_features_in_ = fitted, len(fitted.mean)
-        self.intercept_, self.coef_ = (
-            np.squeeze(fitted.weights[:, 0]),
-            np.squeeze(fitted.weights[:, 1:]),
-        )
-        return self
 
-    def _apply(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        ours = self.fitted_.record.encoder == ROBERTA
-        return self.fitted_.apply(_checked(X, shipped_basis() if ours else None))[0]
+class ClassPredictor(ClassifierMixin, _AdaptiveEstimator):  # type: ignore[misc]
+    """The adaptive learner, as a scikit-learn classifier on embeddings.
+
+    `y` is always classes: labels, booleans or whole numbers. People with no text or no outcome are
+    passed over in `fit`, and those with no text get None from `predict`. The parameters are those
+    of `Predictor`. `like` needs two classes, and describes the second of `classes_`.
+    """
+
+    classes_: NDArray[Any]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        found = self._apply(X)
-        if found.ndim == 1:
-            return found
-        labels = self.classes_[chosen_classes(found, self.fitted_.record.outcomes[0].counts)]
-        empty = np.isnan(found[:, 0])
-        return np.where(empty, np.array(None), labels) if empty.any() else np.asarray(labels)
+        """The likelier of two classes. Among more, the likeliest for its share of the people."""
+        probabilities = self.predict_proba(X)
+        labels = self.classes_[chosen_classes(probabilities, self._counts)]
+        no_text = np.isnan(probabilities[:, 0])
+        if no_text.any():
+            labels = labels.astype(object)
+            labels[no_text] = None
+        return labels
 
-    @available_if(lambda self: hasattr(self, "classes_") or not hasattr(self, "fitted_"))  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each of `classes_`."""
-        return self._apply(X)
+        vectors = self._new_vectors(X)
+        return self.fitted_.apply(vectors)[0][:, self._order]
 
-    def score(self, X: Any, y: Any) -> float:
-        """R² for numbers, and the share that is right for classes."""
-        return float(
-            (accuracy_score if hasattr(self, "classes_") else r2_score)(y, self.predict(X))
-        )
+    def decision_function(self, X: Any) -> Floats:
+        """The scores by which `predict` chooses.
 
-    def save(self, path: str | Path) -> None:
-        """Write a file that `load` and `fewdims predict` read."""
-        check_is_fitted(self)
-        write_bytes(Path(path), self.fitted_.to_bytes())
+        With z_c = intercept_c + x . coef_c, two classes give one score a person: z_2 - z_1, the
+        log odds of the second. More give z_c - log(n_c) for each class c of n_c training people.
+        """
+        z = self._new_vectors(X) @ self.coef_.T + self.intercept_
+        if len(self.classes_) == 2:
+            return np.asarray(z[:, 1] - z[:, 0])
+        return np.asarray(z - np.log(self._counts))
 
-    @classmethod
-    def load(cls, path: str | Path, outcome: str | None = None) -> Self:
-        """From a file or a URL. If it holds several outcomes, name the `outcome`."""
-        fitted, found = open_predictor(path), cls()
-        names = [own.name for own in fitted.record.outcomes]
-        if (outcome is None and len(names) > 1) or outcome not in (None, *names):
-            raise InputError("Name one of the predictor's outcomes.", candidates=names)
-        fitted = fitted.of(names.index(outcome) if outcome else 0)
-        if classes := fitted.record.outcomes[0].classes:
-            whole = all(label.removeprefix("-").isdecimal() for label in classes)
-            truths = classes == ["False", "True"]
-            found.classes_ = (
-                np.array([False, True]) if truths else np.array(classes, int if whole else str)
+    def _read_outcome(self, name: str, values: NDArray[Any]) -> Outcome:
+        numbers = [value for value in values if _is_number(value)]
+        if any(number != int(number) for number in numbers):
+            raise InputError(
+                "y holds fractions, and ClassPredictor takes classes. "
+                "For numbers, use fewdims.Predictor."
             )
-        return found._hold(fitted)
+        if 0 < len(numbers) < len(values):
+            raise InputError("y mixes numbers and labels. Write every class in the same way.")
+        # By way of a list, so that an array of objects takes the type of its values.
+        self.classes_, places = np.unique(values.tolist(), return_inverse=True)
+        self._order = np.arange(len(self.classes_))
+        labels = tuple(str(int(label) if numbers else label) for label in self.classes_)
+        return Outcome(name, places.astype(float), labels)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        if hasattr(self, "classes_"):
-            tags.estimator_type = "classifier"
-        else:
-            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
-        return tags
+    def _restore(self, fitted: FittedPredictor) -> None:
+        outcome = fitted.record.outcomes[0]
+        if not outcome.classes:
+            raise InputError(f"'{outcome.name}' is a number, so load it with fewdims.Predictor.")
+        # scikit-learn's scorers take the classes to be sorted, and a report's may not be.
+        labels = _typed_labels(outcome.classes)
+        self._order = np.argsort(labels)
+        self.classes_ = labels[self._order]
+        self._hold(fitted)
+
+    def _hold(self, fitted: FittedPredictor) -> None:
+        super()._hold(fitted)
+        self.intercept_ = self.intercept_[self._order]
+        self.coef_ = self.coef_[self._order]
+        counts = fitted.record.outcomes[0].counts
+        self._counts = [counts[place] for place in self._order]
+
+
+def _models_of_domain(catalogue: Catalogue, domain: str | None) -> list[Model]:
+    """Those that share the encoder of the domain's newest model."""
+    if not domain:
+        return []
+    models = catalogue.in_domain(domain)
+    return [model for model in models if model.encoder == models[0].encoder]
 
 
 def _checked(X: Any, basis: Transform | None) -> Floats:
     vectors = in_encoder_order(X, "X")
     return basis.check(vectors, "X") if basis else vectors
+
+
+def _check_variation(vectors: Floats, outcome: Outcome) -> None:
+    enough = len(vectors) >= _MIN_PEOPLE
+    if not (enough and np.ptp(outcome.values) and np.ptp(vectors, axis=0).any()):
+        raise InputError(
+            f"A fit needs {_MIN_PEOPLE} people, who differ in their texts and outcomes."
+        )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _is_known(value: Any) -> bool:
+    """False where numpy, pandas or polars marks a gap, and for an infinite number."""
+    if _is_number(value):
+        return math.isfinite(value)
+    return value is not None and str(value) not in ("nan", "<NA>")
+
+
+def _typed_labels(labels: list[str]) -> NDArray[Any]:
+    """A file keeps classes as texts. Booleans and whole numbers get their own type back."""
+    if set(labels) == {"False", "True"}:
+        return np.array([label == "True" for label in labels])
+    if all(label.removeprefix("-").isdecimal() for label in labels):
+        return np.array(labels, int)
+    return np.array(labels, str)

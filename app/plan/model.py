@@ -4,11 +4,20 @@ A field that is None, or empty, has not been said. Reading a study fills those i
 after that guesses.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..choices import BASELINES, PRECISIONS
+from ..errors import InputError, Remedy
+from .lines import PlanFile
+
 Kind = Literal["number", "classes"]
+
+MIN_DRAWS = 10  # the paper's number of bootstrap samples. Fewer give no steady interval.
+MAX_DRAWS = 1000  # more only cost time
+MAX_SEED = 2**32 - 1  # the largest that numpy and scikit-learn both take
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +34,20 @@ class Coding:
     range: tuple[float, float] | None = None
     classes: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        if self.kind not in (None, "number", "classes"):
+            raise InputError(f"There is no kind {self.kind!r}.", candidates=["number", "classes"])
+        if self.classes and self.kind != "classes":
+            raise InputError('A coding with classes must have the kind "classes".')
+        if self.kind == "classes" and (self.labels or self.range):
+            raise InputError("Classes have neither labels with numbers nor a range.")
+        if len(set(self.classes)) < len(self.classes):
+            raise InputError("A class is listed twice.")
+        if not all(map(math.isfinite, [*self.labels.values(), *(self.range or ())])):
+            raise InputError("The numbers of a coding must be finite.")
+        if self.range and not self.range[0] < self.range[1]:
+            raise InputError("A range gives the lowest answer, and then the highest.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedOutcome:
@@ -40,6 +63,14 @@ class PlannedOutcome:
     coding: Coding = field(default_factory=Coding)
     like: str | None = None
 
+    def __post_init__(self) -> None:
+        for item in self.reversed:
+            if item not in self.items:
+                problem = f"{item!r} is reversed, but is not an item of {self.name!r}."
+                raise InputError(problem, candidates=self.items)
+        if self.items and self.coding.kind == "classes":
+            raise InputError(f"The scale {self.name!r} is a sum, so it cannot be classes.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedControl:
@@ -51,7 +82,7 @@ class PlannedControl:
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """The design of a study. It holds no ids or texts, so it can be shared or pre-registered."""
+    """The design of a study. Saved, it holds no ids or texts, so it can be pre-registered."""
 
     # Where the tables are within their files.
     sheet: str | None = None
@@ -73,6 +104,10 @@ class Plan:
     controls: tuple[PlannedControl, ...] = ()
     by: str | None = None  # the groups in which to give accuracy and bias
 
+    # What is said of outcomes that are yet to be found. Reading moves it into `outcomes`.
+    categorical: tuple[str, ...] = ()  # columns whose numbers are classes
+    like: Mapping[str, str] = field(default_factory=dict)  # each outcome's construct
+
     # The embeddings, and the pretrained models.
     encoder: str | None = None
     layer: int | None = None
@@ -92,3 +127,69 @@ class Plan:
     compare_draws: int | None = None
     compare_encoder: str | None = None
     vectors: str | None = None  # the path of a word2vec file
+
+    # The codes, and the columns of `only`, that name people or quote them. They are never saved.
+    private: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # Those of "only", "missing" and "real" that lost such values in saving, and need them again.
+    withheld: tuple[str, ...] = ()
+    file: PlanFile | None = field(default=None, compare=False, repr=False)  # that it was read from
+
+    def __post_init__(self) -> None:
+        if self.draws is not None and not MIN_DRAWS <= self.draws <= MAX_DRAWS:
+            raise InputError(f"The number of draws must be from {MIN_DRAWS} to {MAX_DRAWS:,}.")
+        if not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"The seed must be from 0 to {MAX_SEED}.")
+        if self.disattenuate is not None and len(self.disattenuate) != 2:
+            raise InputError("Give two reliabilities: that of the texts, and that of the outcome.")
+        if not all(0 < reliability <= 1 for reliability in self.disattenuate or ()):
+            raise InputError("A reliability must be above 0 and at most 1.")
+        if self.precision not in PRECISIONS:
+            raise InputError(f"The precision must be fast or exact, not '{self.precision}'.")
+        for name in self.compare:
+            if name not in BASELINES:
+                raise InputError(f"There is no baseline {name!r}.", candidates=BASELINES)
+        if any(count is not None and count < 1 for count in (self.samples, self.k)):
+            raise InputError("The sample size and the dimensions must be 1 or more.")
+        if self.compare_draws is not None and self.compare_draws < 1:
+            raise InputError("A comparison needs at least one draw.")
+        for name in self.withheld:
+            if name not in ("only", "missing", "real"):
+                problem = f"{name!r} is never withheld."
+                raise InputError(problem, candidates=["only", "missing", "real"])
+
+    @property
+    def scales(self) -> list[PlannedOutcome]:
+        return [outcome for outcome in self.outcomes if outcome.items]
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        """The outcomes that are not scales."""
+        return [outcome.name for outcome in self.outcomes if not outcome.items]
+
+    @property
+    def items(self) -> list[str]:
+        return [item for scale in self.scales for item in scale.items]
+
+    @property
+    def covariates(self) -> list[str]:
+        """The columns of the controls and the groups."""
+        columns = [control.name for control in self.controls]
+        if self.by:
+            columns.append(self.by)
+        return columns
+
+    def located(self, error: InputError, *keys: str) -> InputError:
+        """The error with the line of the plan's file that `keys` lead to, if there is one."""
+        if self.file is None:
+            return error
+        return self.file.located(error, *keys)
+
+    def check_complete(self) -> None:
+        """Without its withheld values, a plan would quietly analyse other people."""
+        for name in self.withheld:
+            error = InputError(
+                f"Values of '{name}' were left out of this plan, because they are ids or texts. "
+                "If these data do not need them, delete the plan's line 'withheld'.",
+                Remedy("To give them again", name),
+            )
+            raise self.located(error, "withheld")

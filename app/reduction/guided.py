@@ -38,3 +38,16 @@ def fit_guided(corpora: Sequence[Moments], guides: Sequence[Guide], mean: Floats
     rank = min(sum(corpus.count - 1 for corpus in corpora), width - 1)
     variance, rows = components(appended @ pooled @ appended.T, rank)
     return basis(mean, rows @ appended / deviation, variance)
+
+
+def pooled_rows(rows: Floats, pca: Reduction, count: int) -> Floats:
+    """The `count` leading principal components of the features that some `rows` give.
+
+    Their covariance is RΣRᵀ, where R is the rows and Σ is the embeddings' covariance. A whole PCA
+    gives Σ. Its matrix is M = Vᵀ diag(1/s), for orthonormal components V with variances v, and
+    dimensions with the standard deviations s. So Σ = diag(s²) Mᵀ diag(v) M diag(s²).
+    """
+    s_squared = 1 / (pca.matrix.astype(float) ** 2).sum(0)
+    loadings = (rows * s_squared) @ pca.matrix.T * np.sqrt(pca.variance)
+    _, mixes = components(loadings @ loadings.T, count)
+    return np.asarray(mixes @ rows)

@@ -101,17 +101,17 @@ class Catalogue:
     def domains(self) -> list[str]:
         return list(dict.fromkeys(model.entry.domain for model in self.models))
 
+    def in_release(self, release: str | None = None) -> list[Model]:
+        """With those of the release that it extends. With no release, every model."""
+        if release is None:
+            return self.models
+        found = [name for name in self.releases if name == release]
+        _require(found, "release", release, self.releases)
+        within = (release, self.releases[release].manifest.extends)
+        return [model for model in self.models if model.release.name in within]
+
     def in_domain(self, domain: str, release: str | None = None) -> list[Model]:
-        models = self.models
-        if release is not None:
-            _require(
-                [name for name in self.releases if name == release],
-                "release",
-                release,
-                self.releases,
-            )
-            within = (release, self.releases[release].manifest.extends)
-            models = [model for model in models if model.release.name in within]
+        models = self.in_release(release)
         name = domain_name(str(domain))
         in_domain = [model for model in models if model.entry.domain == name]
         _require(in_domain, "domain", domain, (model.entry.domain for model in models))

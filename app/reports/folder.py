@@ -11,7 +11,7 @@ from ..tables.output import read_record
 
 _RECORD = "results.csv.json"
 _ALWAYS = ("results.csv", "predictions.csv", "curves.csv", "report.html", _RECORD)
-_USUAL = (*_ALWAYS, "differences.csv", "table.docx", "predictor.npz")
+_USUAL = (*_ALWAYS, "differences.csv", "table.docx", "predictor.npz", "plan.toml")
 
 
 def _written_before(folder: Path) -> set[str]:

@@ -1,105 +1,86 @@
-"""The tables of a report."""
+"""The CSV files of a report, gathered from the findings."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from ..evaluation.adaptive import ADAPTIVE
 from ..evaluation.crossvalidation import HeldOut
 from ..evaluation.estimates import Interval
-from ..evaluation.evaluate import OutcomeResult
-from ..evaluation.summaries import disattenuated
+from .findings import Finding
+
+_DECIMALS = 6
+_NO_CLASSES = pl.DataFrame(
+    schema={"probability": pl.Float64, "observed_class": pl.String, "predicted_class": pl.String}
+)
 
 
-def _numbers(interval: Interval | None, name: str = "score", prefix: str = "") -> dict[str, Any]:
-    values = (interval.score, interval.low, interval.high) if interval else (None,) * 3
-    return dict(zip((name, f"{prefix}low", f"{prefix}high"), values, strict=True))
+def interval_columns(found: Interval | None, name: str, prefix: str = "") -> dict[str, Any]:
+    """A value and the ends of its interval, as cells of a row."""
+    return {
+        name: found.score if found else None,
+        f"{prefix}low": found.low if found else None,
+        f"{prefix}high": found.high if found else None,
+    }
 
 
-def scores(results: Sequence[OutcomeResult], reliabilities: Any) -> pl.DataFrame:
-    def rows(result: OutcomeResult) -> Iterator[dict[str, Any]]:
-        name, metric = result.outcome.name, result.outcome.metric
-        for features, run in result.runs.items():
-            yield {"outcome": name, "features": features, "metric": metric} | _numbers(run.score)
-            if reliabilities and metric == "r":
-                corrected = {
-                    k: disattenuated(r, reliabilities) for k, r in _numbers(run.score).items()
-                }
-                yield {"outcome": name, "features": features, "metric": "r_dis"} | corrected
-        for level, score in result.levels.items():
-            yield {"outcome": name, "features": ADAPTIVE, "metric": level} | _numbers(score)
-
-    return pl.DataFrame([row for result in results for row in rows(result)])
+def _rounded(rows: Sequence[Any]) -> pl.DataFrame:
+    table = pl.DataFrame(rows, infer_schema_length=None)
+    return table.with_columns(pl.col(pl.Float64).round(_DECIMALS))
 
 
-def differences(results: Sequence[OutcomeResult]) -> pl.DataFrame:
-    return pl.DataFrame(
-        {
-            "outcome": r.outcome.name,
-            "first": d.first,
-            "second": d.second,
-            "metric": r.outcome.metric,
-        }
-        | _numbers(d.interval, "difference")
-        for r in results
-        for d in r.differences
-    )
+def results(findings: Sequence[Finding]) -> pl.DataFrame:
+    rows = []
+    for finding in findings:
+        for result in finding.results:
+            if result.features:
+                row = {"outcome": finding.outcome, "features": result.features}
+                rows.append(
+                    row | {"metric": result.metric} | interval_columns(result.score, "score")
+                )
+    return _rounded(rows)
 
 
-def groups(results: Sequence[OutcomeResult]) -> pl.DataFrame:
-    rows = [
-        {
-            "outcome": r.outcome.name,
-            "group": g.group,
-            "people": g.people,
-            "metric": r.outcome.metric,
-        }
-        | _numbers(g.score)
-        | _numbers(g.bias, "bias", "bias_")
-        | _numbers(g.score_difference, "score_difference", "score_difference_")
-        | _numbers(g.bias_difference, "bias_difference", "bias_difference_")
-        for r in results
-        for g in r.groups
-    ]
-    return pl.DataFrame(rows, infer_schema_length=None)
+def records(findings: Sequence[Finding]) -> dict[str, pl.DataFrame]:
+    """Each further file, by its name."""
+    rows: dict[str, list[dict[str, Any]]] = {}
+    for finding in findings:
+        for name, own in finding.records.items():
+            rows.setdefault(name, []).extend({"outcome": finding.outcome, **row} for row in own)
+    return {name: _rounded(own) for name, own in rows.items() if own}
 
 
-def curves(results: Sequence[OutcomeResult]) -> pl.DataFrame:
-    return pl.DataFrame(
-        {"outcome": r.outcome.name, "metric": r.outcome.metric, "design": design} | asdict(point)
-        for r in results
-        for design, points in (("folds", r.growth), ("protocol", r.curves))
-        for point in points
-    )
-
-
-def predictions(ids: Sequence[str], results: Sequence[OutcomeResult]) -> pl.DataFrame:
+def predictions(ids: Sequence[str], findings: Sequence[Finding]) -> pl.DataFrame:
     """`observed` and `predicted` are the very numbers that were scored."""
-    everybody = pl.Series(ids)
-
-    def rows(run: HeldOut) -> pl.DataFrame:
-        labels = pl.Series(run.outcome.classes, dtype=pl.String)
-        columns: dict[str, Any] = {
-            "probability": None,
-            "observed_class": None,
-            "predicted_class": None,
+    runs = [run for finding in findings for run in finding.predictions]
+    which_run = np.repeat(np.arange(len(runs)), [len(run.rows) for run in runs])
+    table = pl.DataFrame(
+        {
+            "user_id": pl.Series(ids).gather(np.concatenate([run.rows for run in runs])),
+            "outcome": pl.Series([run.outcome.name for run in runs]).gather(which_run),
+            "features": pl.Series([run.features for run in runs]).gather(which_run),
+            "fold": np.concatenate([run.folds for run in runs]) + 1,
+            "observed": np.concatenate([run.observed for run in runs]),
+            "predicted": np.concatenate([run.decided for run in runs]),
         }
-        if run.outcome.classes:
-            chosen = (
-                run.predicted.argmax(1) if run.outcome.metric == "auc" else run.decided.astype(int)
-            )
-            columns = {
-                "probability": run.predicted[np.arange(len(chosen)), chosen].round(6),
-                "observed_class": labels.gather(run.truth.astype(int)),
-                "predicted_class": labels.gather(chosen),
-            }
-        whose = {"user_id": everybody.gather(run.people), "outcome": run.outcome.name}
-        scored = {"fold": run.folds + 1, "observed": run.truth, "predicted": run.decided}
-        return pl.DataFrame(whose | {"features": run.features} | scored | columns)
-
-    return pl.concat(
-        (rows(run) for r in results for run in r.runs.values()), how="vertical_relaxed"
     )
+    return table.hstack(pl.concat([_classes(run) for run in runs]))
+
+
+def _classes(run: HeldOut) -> pl.DataFrame:
+    """The labels, and the probability of the predicted one. A number has empty cells."""
+    if not run.outcome.classes:
+        return _empty_cells(len(run.rows))
+    labels = pl.Series(run.outcome.classes, dtype=pl.String)
+    chosen = run.predicted.argmax(1) if run.outcome.metric == "auc" else run.decided.astype(int)
+    columns = {
+        "probability": run.predicted[np.arange(len(chosen)), chosen].round(_DECIMALS),
+        "observed_class": labels.gather(run.observed.astype(int)),
+        "predicted_class": labels.gather(chosen),
+    }
+    return pl.DataFrame(columns, _NO_CLASSES.schema)
+
+
+_empty_cells = lru_cache(maxsize=1)(_NO_CLASSES.clear)

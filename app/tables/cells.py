@@ -44,6 +44,14 @@ def label_keys(labels: pl.Series) -> pl.Series:
     return labels.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".")
 
 
+def possible_codes(cells: pl.Series, numbers_too: bool) -> pl.Series:
+    """The different cells that could mean no answer. A plain number does only if it is said to."""
+    distinct = cells.drop_nulls().unique()
+    if numbers_too:
+        return distinct
+    return distinct.filter(~distinct.cast(pl.Float64, strict=False).is_finite().fill_null(False))
+
+
 def is_total(name: str) -> bool:
     """Whether a last row is the sum that a spreadsheet adds, and not a person."""
     return name.casefold().rstrip(":") in ("total", "totals", "grand total", "sum", "average")
@@ -52,8 +60,11 @@ def is_total(name: str) -> bool:
 def as_numbers(column: pl.Series) -> pl.Series:
     """Floats, with null for whatever is not a number. A decimal comma is understood."""
     if column.dtype in (pl.String, pl.Categorical, pl.Enum):
-        column = column.cast(pl.String).str.strip_chars()
-        column = column.str.replace_all(r"(\d)\s(\d{3})", "$1$2")  # as in 12 000
+        column = column.cast(pl.String)
+        plain = column.cast(pl.Float64, strict=False)
+        if plain.null_count() == column.null_count():
+            return plain
+        column = column.str.strip_chars().str.replace_all(r"(\d)\s(\d{3})", "$1$2")  # as in 12 000
         column = column.str.replace_many({",": ".", "−": "-"})
     elif not column.dtype.is_numeric():
         return pl.Series(column.name, [None] * len(column), pl.Float64)

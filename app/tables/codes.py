@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..choices import NO_CODES
+from ..plan.model import Plan
 from . import names
 
 USUAL_CODES = [-9999, -999, -998, -99, -98, -97, -88, -77, -66, -9, -8, -7]
@@ -21,10 +22,13 @@ _DECLINED = re.compile(
     r"|(i )?(do ?n[o'’]t know|(would )?(prefer|rather) not( to)? (say|answer))",
     re.IGNORECASE,
 )
+_LONGEST_MARKER = 80  # characters. A longer cell in braces is somebody's text.
+_LONGEST_CODE = 200  # characters. Longer texts are not compared with the codes, which saves time.
 
 
 def is_marker(cell: str) -> bool:
-    return len(cell := cell.strip()) < 80 and bool(_MARKER.fullmatch(cell))
+    cell = cell.strip()
+    return len(cell) < _LONGEST_MARKER and bool(_MARKER.fullmatch(cell))
 
 
 def is_declined(label: str) -> bool:
@@ -40,6 +44,15 @@ def _key(cell: str) -> str:
 _CODES = frozenset(map(str, USUAL_CODES))
 
 
+def _about(column: str, codes: Sequence[str]) -> frozenset[str]:
+    """`9` is about every column, and `mood=9` about one."""
+    keys = set()
+    for code in codes:
+        name, _, value = code.rpartition("=")
+        keys.add(_key(value if names.plain(name) == names.plain(column) else code))
+    return frozenset(keys)
+
+
 @dataclass(frozen=True)
 class Codes:
     """What the user says is no answer, and what is a real one, in one column."""
@@ -48,20 +61,12 @@ class Codes:
     real: frozenset[str] = frozenset()
 
     @staticmethod
-    def of(column: str, missing: Sequence[str], real: Sequence[str]) -> "Codes":
-        """`9` is about every column, and `mood=9` about one."""
-
-        def own(said: Sequence[str]) -> frozenset[str]:
-            parts = [(code, *code.rpartition("=")[::2]) for code in said]
-            return frozenset(
-                _key(value if names.plain(name) == names.plain(column) else code)
-                for code, name, value in parts
-            )
-
-        return Codes(own(missing), own(real))
+    def of(column: str, plan: Plan) -> "Codes":
+        return Codes(_about(column, plan.missing), _about(column, plan.real))
 
     def is_declared(self, cell: str) -> bool:
-        return (key := _key(cell)) in self.missing and key != NO_CODES
+        key = _key(cell)
+        return key in self.missing and key != NO_CODES
 
     def is_real(self, cell: str) -> bool:
         return _key(cell) in self.real
@@ -70,11 +75,11 @@ class Codes:
         return self.is_declared(cell) or (is_marker(cell) and not self.is_real(cell))
 
     def is_no_text(self, cell: str) -> bool:
-        if len(cell) > 200:
+        if len(cell) > _LONGEST_CODE:
             return not cell.strip()
         return self.is_missing(cell) or (_key(cell) in _CODES and not self.is_real(cell))
 
     def is_no_id(self, cell: str) -> bool:
-        return (is_marker(cell) or (cell[0] == "-" and _key(cell) in _CODES)) and not self.is_real(
-            cell
-        )
+        """A positive code, such as 99, may well be somebody's id."""
+        is_negative_code = cell.startswith("-") and _key(cell) in _CODES
+        return (is_marker(cell) or is_negative_code) and not self.is_real(cell)

@@ -53,7 +53,8 @@ def _separator_and_header(text: str, source: Source) -> tuple[str, Header]:
     first_line = text[: text.find("\n")]
     # Spaces separate only what R's write.table wrote.
     spaced = _QUOTED_NAMES.fullmatch(first_line) or names.dimension_sets(first_line.split(" "))
-    candidates = " " if spaced else _SEPARATORS
+    present = [separator for separator in _SEPARATORS if separator in text]
+    candidates = [" "] if spaced else present or [","]
     headers = {separator: _header(text, separator, source) for separator in candidates}
 
     def merit(separator: str) -> tuple[int, int, int]:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import polars as pl
 
 from ..errors import quoted
+from ..plan.model import Plan
 from . import names
+from .assigning import row_roles
 from .cells import as_text, label_keys
-from .marks import Marks
+from .codes import Codes
 from .people import Rows
-from .roles import Role, row_roles
+from .roles import Role
+from .selection import kept_rows
 from .source import ROW
-from .surveys import chosen_rows
 from .table import Table
 
 _SPLIT_NAMES = dict.fromkeys(("val", "valid", "dev"), "validation") | {"training": "train"}
@@ -46,54 +48,63 @@ class Examples:
         return f"{len(self.texts):,} examples of {len(self.classes)} classes ({self.layout})"
 
 
-def read_rows(
-    table: Table, marks: Marks, label: str | None = None, needed: bool = False
-) -> Answered:
+def read_rows(table: Table, plan: Plan, label: str | None = None, needed: bool = False) -> Answered:
     """Several texts of one row are joined. Labels are read if there are any, or are `needed`."""
-    roles, id_column = row_roles(table := chosen_rows(table), marks, label, needed)
-    if not (rows := Rows(table, roles, marks)).messages:
+    table = kept_rows(table)
+    roles, id_column = row_roles(table, plan, label, needed)
+    rows = Rows(table, roles, plan)
+    if not rows.messages:
         raise table.source.error("it holds embeddings, and texts are needed.")
-    cells = zip(*rows.messages.values(), strict=True)
-    texts = ["\n".join(m for cell in row for m in cell if m.strip()) for row in cells]
-    labels = None
-    for column in roles.having(Role.LABEL):
-        labels, codes = (
-            as_text(rows.frame[column], table.source).str.strip_chars(),
-            marks.codes(column),
-        )
-        absent = [c for c in labels.unique() if codes.is_missing(c) or (c and codes.is_no_id(c))]
-        labels = labels.set(labels.is_in(absent), "").str.replace(r"^(-?\d+)[.,]0+$", "$1")
+    texts = []
+    for cells in zip(*rows.messages.values(), strict=True):
+        messages = [message for cell in cells for message in cell if message.strip()]
+        texts.append("\n".join(messages))
+    label_columns = roles.having(Role.LABEL)
+    labels = _labels(rows, label_columns[0]) if label_columns else None
     ids = as_text(rows.frame[id_column], table.source) if id_column else None
     return Answered(rows, texts, ids, labels)
 
 
-def read_examples(table: Table, marks: Marks, label: str | None = None) -> Examples:
+def _labels(rows: Rows, column: str) -> pl.Series:
+    """A code for no answer becomes empty, and 1.0 becomes 1."""
+    labels = as_text(rows.frame[column], rows.table.source).str.strip_chars()
+    codes = Codes.of(column, rows.plan)
+    absent = [
+        label for label in labels.unique() if codes.is_missing(label) or codes.is_no_id(label)
+    ]
+    return labels.set(labels.is_in(absent), "").str.replace(r"^(-?\d+)[.,]0+$", "$1")
+
+
+def read_examples(table: Table, plan: Plan, label: str | None = None) -> Examples:
     """Rows with no label are passed over, so a partly coded file can be its own examples."""
-    answered, error = read_rows(table, marks, label, needed=True), table.source.error
-    frame, labels = answered.rows.frame, answered.labels
-    assert labels is not None
-    examples, keys = Examples([], [], [], [], answered.layout), dict[str, int]()
+    answered = read_rows(table, plan, label, needed=True)
+    error = table.source.error
+    frame = answered.rows.frame
+    assert answered.labels is not None
+    keys = label_keys(answered.labels)
+    examples = Examples([], [], [], [], answered.layout)
+    positions: dict[str, int] = {}
     used = []
-    for text, name, key, row in zip(
-        answered.texts, labels, label_keys(labels), frame[ROW], strict=True
-    ):
-        used.append(bool(name and text))
+    for text, name, key, row in zip(answered.texts, answered.labels, keys, frame[ROW], strict=True):
         if name and not text and not answered.rows.left_out:
             raise error(f"the example of '{name[:40]}' has no text.", row=row)
-        if used[-1]:
-            if key not in keys:
-                keys[key] = len(keys)
-                examples.classes.append(name)
-            examples.texts.append(text)
-            examples.labels.append(keys[key])
-    for key in keys:
+        used.append(bool(name and text))
+        if not used[-1]:
+            continue
+        if key not in positions:
+            positions[key] = len(positions)
+            examples.classes.append(name)
+        examples.texts.append(text)
+        examples.labels.append(positions[key])
+    for key in positions:
         parts = re.split(r"\s*[;,|+]\s*", key)
-        if len(parts) > 1 and any(part in keys for part in parts):
+        if len(parts) > 1 and any(part in positions for part in parts):
             problem = f"'{key[:40]}' is several labels. Give each example its one main label."
-            raise error(problem, row=frame[ROW].filter(label_keys(labels) == key)[0])
-    if column := next((c for c in table.columns if names.plain(c) == "split"), None):
-        splits = label_keys(as_text(frame[column], table.source).str.strip_chars()).filter(used)
-        examples.splits.extend(splits.replace(_SPLIT_NAMES))
-    if len(keys) < 2:
+            raise error(problem, row=frame[ROW].filter(keys == key)[0])
+    split_columns = [column for column in table.columns if names.plain(column) == "split"]
+    if split_columns:
+        splits = label_keys(as_text(frame[split_columns[0]], table.source).str.strip_chars())
+        examples.splits.extend(splits.filter(used).replace(_SPLIT_NAMES))
+    if len(positions) < 2:
         raise error("examples of at least two classes are needed.")
     return examples

@@ -97,7 +97,10 @@ def _likeliest_row(rows: Sequence[Row], source: Source) -> tuple[int, int]:
     """
     widths = [sum(1 for cell in row if cell) for row in rows]
     full = [_is_full(row, width, max(widths)) for row, width in zip(rows, widths, strict=True)]
-    certainties = [_certainty(row, source) for row in rows]
+    first = _certainty(rows[0], source)
+    if first == CERTAIN and full[0]:  # no row can beat it
+        return 0, first
+    certainties = [first, *(_certainty(row, source) for row in rows[1:])]
     certainties = _without_data_rows(certainties, widths, full)
     best = max(range(len(rows)), key=lambda index: (certainties[index], full[index], -index))
 

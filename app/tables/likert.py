@@ -40,11 +40,16 @@ _STEPS = [
     {label: step for step, labels in enumerate(scale.split(", ")) for label in labels.split("|")}
     for scale in _SCALES
 ]
+_MIN_LABELS = 3  # two labels are classes, which need no order
 
 
 def in_order(labels: Collection[str]) -> list[str] | None:
     """Three or more lower-case labels, lowest first, if they are different steps of one scale."""
+    if len(labels) < _MIN_LABELS:
+        return None
     for steps in _STEPS:
-        if set(labels) <= set(steps) and len({steps[label] for label in labels}) == len(labels) > 2:
+        if not set(labels) <= set(steps):
+            continue
+        if len({steps[label] for label in labels}) == len(labels):
             return sorted(labels, key=steps.__getitem__)
     return None

@@ -11,9 +11,12 @@ from ..choices import NO_ID
 from ..errors import Remedy
 from . import names
 from .answers import Answers, UnusableError
-from .cells import as_text, is_plain
+from .cells import as_text, is_plain, possible_codes
+from .codes import Codes
 from .people import Rows
 from .source import ROW
+
+_WITH_UNIT = r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$"  # such as $12 or 40%
 
 
 @dataclass(frozen=True)
@@ -43,29 +46,51 @@ class Matched:
 
     def answers(self, column: str, among: pl.Series) -> Answers:
         """A person's rows may repeat an answer or leave it blank, but must not differ."""
-        rows, header = self.rows, self.rows.table.header
+        rows = self.rows
+        table = rows.table
         if not is_plain(rows.frame[column]):
             raise UnusableError("it holds neither numbers nor labels")
-        text = (
-            as_text(rows.frame[column], rows.table.source).str.strip_chars().str.normalize("NFKC")
+        text = as_text(rows.frame[column], table.source).str.strip_chars().str.normalize("NFKC")
+        text = text.str.replace(_WITH_UNIT, "$1")
+        codes = Codes.of(column, rows.plan)
+        chosen = self._first_rows if self._one_row_each else self._answering_rows(text, codes)
+        text = text.gather(chosen)
+        return Answers(
+            name=column,
+            text=text.set(~among | (text == "").fill_null(False), None).alias("text"),
+            rows=rows.frame[ROW].gather(chosen),
+            source=table.source,
+            codes=codes,
+            meanings=table.header.value_labels.get(column, {}),
+            nominal=column in table.header.nominal,
         )
-        text = text.str.replace(r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$", "$1")
-        cells = pl.DataFrame({"owner": self.owners, "text": text, "row": rows.frame[ROW]})
+
+    @cached_property
+    def _one_row_each(self) -> bool:
+        return self.owners.drop_nulls().is_unique().all()
+
+    def _answering_rows(self, text: pl.Series, codes: Codes) -> pl.Series:
+        """For each person, the row with their answer, or else with their code for no answer."""
+        columns = {"owner": self.owners, "text": text, "row": self.rows.frame[ROW]}
+        cells = pl.DataFrame(columns).with_row_index()
         cells = cells.filter(cells["owner"].is_not_null() & (text != ""))
-        codes = rows.marks.codes(column)
-        blank = cells["text"].is_in([cell for cell in text.unique() if codes.is_missing(cell)])
-        cells = pl.concat([cells.filter(~blank), cells.filter(blank)])
-        given = cells[: (~blank).sum()].unique(["owner", "text"], maintain_order=True)
-        if (again := ~given["owner"].is_first_distinct()).any():
-            raise UnusableError(
-                "one person has different values on several rows, such as row "
-                f"{given['row'].filter(again)[0]}",
-                Remedy("If each row has its own outcome, as in a diary", "repeated", True),
-            )
-        own = self._by_person(cells.unique("owner", keep="first"))
-        labels, nominal = header.value_labels.get(column, {}), column in header.nominal
-        text = own["text"].set(~among, None)
-        return Answers(column, text, own["row"], rows.table.source, codes, labels, nominal)
+        possible = possible_codes(text, numbers_too=bool(codes.missing))
+        is_code = cells["text"].is_in([cell for cell in possible if codes.is_missing(cell)])
+        given = cells.filter(~is_code)
+        _check_one_answer_each(given)
+        chosen = pl.concat([given, cells.filter(is_code)]).unique("owner", keep="first")
+        return self._by_person(chosen)["index"]
+
+
+def _check_one_answer_each(cells: pl.DataFrame) -> None:
+    distinct = cells.unique(["owner", "text"], maintain_order=True)
+    again = ~distinct["owner"].is_first_distinct()
+    if again.any():
+        raise UnusableError(
+            "one person has different values on several rows, such as row "
+            f"{distinct['row'].filter(again)[0]}",
+            Remedy("If each row has its own outcome, as in a diary", "repeated", True),
+        )
 
 
 def _loosely(name: str) -> str:
@@ -73,11 +98,11 @@ def _loosely(name: str) -> str:
     return re.sub(r"\.(txt|docx)$|(?<=^\d{1})[.,]0+$|(?<=\d\d)[.,]0+$", "", name.casefold())
 
 
-def _owners(theirs: Sequence[str], ours: Sequence[str]) -> pl.Series:
-    distinct = all(len(set(map(_loosely, ids))) == len(set(ids)) for ids in (theirs, ours))
+def _owners(row_ids: Sequence[str], people_ids: Sequence[str]) -> pl.Series:
+    distinct = all(len(set(map(_loosely, ids))) == len(set(ids)) for ids in (row_ids, people_ids))
     key = _loosely if distinct else str
-    places = {key(name): place for place, name in enumerate(ours)}
-    return pl.Series([places.get(key(name)) for name in theirs], dtype=pl.Int64)
+    places = {key(name): place for place, name in enumerate(people_ids)}
+    return pl.Series([places.get(key(name)) for name in row_ids], dtype=pl.Int64)
 
 
 def match(rows: Rows, people: Rows, ids: list[str], named: bool) -> Matched:
@@ -85,21 +110,23 @@ def match(rows: Rows, people: Rows, ids: list[str], named: bool) -> Matched:
 
     The people's `ids` are `named` unless they only count the rows.
     """
-    error, column = rows.table.source.error, rows.roles.id
+    error = rows.table.source.error
+    column = rows.roles.id
     in_order = Remedy("To pair the rows in their order", "id_column", NO_ID)
     row_names = next(filter(names.is_unnamed, people.table.columns), None)
     if column and rows.ids != ids:
-        if rows.marks.repeated:
+        if rows.plan.repeated:
             raise error("with an outcome on each row, its ids must be the texts', row for row.")
         if not named and row_names and names.is_unnamed(column):
             ids = as_text(people.frame[row_names], people.table.source).to_list()
         elif not named:
             raise error("it has ids, but the texts have none to match them to.", in_order)
         return Matched(rows, _owners(rows.ids, ids), len(ids), f"matched by '{column}'")
-    if not column and named and rows.marks.outcomes_id_column != NO_ID:
+    if not column and named and rows.plan.outcomes_id_column != NO_ID:
         name_it = Remedy("To name it", "id_column")
         raise error("no id column was found.", name_it, in_order, among=rows.table.columns)
-    if (count := len(rows.ids)) != len(ids):
+    count = len(rows.ids)
+    if count != len(ids):
         raise error(f"its {count} rows cannot be paired with {len(ids)} people by order.")
     how = f"matched by '{column}'" if column else "paired in the order of the rows"
     return Matched(rows, pl.int_range(count, eager=True), count, how)

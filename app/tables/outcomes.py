@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from .answers import UnusableError
 
-MIN_PEOPLE = 20
-MIN_CLASS = 5
+MIN_PEOPLE = 20  # with fewer, a cross-validated score is mostly noise
+MIN_CLASS = 5  # with fewer, a training fold may hold next to nobody of the class
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,9 @@ class Outcome:
 
     @property
     def metric(self) -> str:
-        return {0: "r", 2: "auc"}.get(len(self.classes), "f1")
+        if not self.classes:
+            return "r"
+        return "auc" if len(self.classes) == 2 else "f1"
 
     @property
     def people(self) -> int:

@@ -9,11 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import Remedy, quoted
+from ..plan.model import Plan
 from .cells import as_text, is_total, read_ids
-from .marks import Marks
+from .codes import Codes
 from .roles import Role, Roles
 from .source import ROW, VECTOR
 from .table import Table
+
+_ROUNDED = r"^\d([.,]\d+)?[eE]\+\d+$"  # such as 1.23E+17
 
 
 def numbered(count: int) -> list[str]:
@@ -26,44 +29,61 @@ class Rows:
 
     table: Table
     roles: Roles
-    marks: Marks
+    plan: Plan
     left_out: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
         self.left_out.update(self.table.left_out)
-        if not (column := self.roles.sure().id):
+        column = self.roles.sure().id
+        if not column:
             # An empty row is then a person too, or everyone after it would be renumbered.
-            self.frame, self.ids = self.table.frame, numbered(len(self.table.frame))
+            self.frame = self.table.frame
+            self.ids = numbered(len(self.frame))
             return
-        frame, error, codes = self.table.filled, self.table.source.error, self.marks.codes(column)
+        frame = self.table.filled
         ids = read_ids(frame, column, self.table.source)
-        if (rounded := ids.str.contains(r"^\d([.,]\d+)?[eE]\+\d+$")).any():
-            raise error(
+        self._check_not_rounded(ids, frame[ROW])
+        has_id = ~ids.is_in(self._codes_for_no_id(column, ids, frame[ROW]))
+        if not has_id.any():
+            raise self.table.source.error(f"no row has an id in '{column}'.")
+        self.frame = frame if has_id.all() else frame.filter(has_id)
+        self.ids = ids.filter(has_id).to_list()
+
+    def _check_not_rounded(self, ids: pl.Series, row_numbers: pl.Series) -> None:
+        rounded = ids.str.contains(_ROUNDED)
+        if rounded.any():
+            raise self.table.source.error(
                 f"the id {ids.filter(rounded)[0]} has been rounded, as Excel does to long "
                 "numbers, so people can no longer be told apart. Export the data again, with the "
                 "ids as text.",
-                row=frame[ROW].filter(rounded)[0],
+                row=row_numbers.filter(rounded)[0],
             )
+
+    def _codes_for_no_id(self, column: str, ids: pl.Series, row_numbers: pl.Series) -> list[str]:
+        """Those that the user declared. Another, on several rows, would make them one person."""
+        codes = Codes.of(column, self.plan)
         counts = Counter(ids)
+        declared = []
         for name in filter(codes.is_no_id, counts):
             if codes.is_declared(name):
-                frame, ids = frame.filter(ids != name), ids.filter(ids != name)
+                declared.append(name)
                 self.left_out["rows with no id"] += counts[name]
             elif counts[name] > 1:
-                raise error(
+                raise self.table.source.error(
                     f"the id in '{column}' is missing on {counts[name]} rows, which say '{name}'.",
                     Remedy("To leave those rows out", "missing", [name]),
                     Remedy("If that is one person's id", "real", [f"{column}={name}"]),
-                    row=frame[ROW].filter(ids == name)[0],
+                    row=row_numbers.filter(ids == name)[0],
                 )
-        if not len(frame):
-            raise error(f"no row has an id in '{column}'.")
-        self.frame, self.ids = frame, ids.to_list()
+        return declared
 
     @cached_property
     def first(self) -> dict[str, int]:
         """Each id's first row."""
-        return {name: row for row, name in reversed(list(enumerate(self.ids)))}
+        first: dict[str, int] = {}
+        for row, name in enumerate(self.ids):
+            first.setdefault(name, row)
+        return first
 
     @cached_property
     def messages(self) -> dict[str, list[list[str]]]:
@@ -75,7 +95,8 @@ class Rows:
 
     def _messages(self, name: str) -> list[list[str]]:
         """A cell of JSON, Parquet or a data frame may hold a list of messages."""
-        column, codes = self.frame[name], self.marks.codes(name)
+        column = self.frame[name]
+        codes = Codes.of(name, self.plan)
 
         def answer(cell: str | None) -> str:
             if cell and cell.strip() and codes.is_no_text(cell):
@@ -88,9 +109,10 @@ class Rows:
         return [[answer(cell)] for cell in as_text(column, self.table.source)]
 
     def embeddings(self) -> NDArray[np.float32]:
-        error, vectors = self.table.source.error, self.frame[VECTOR].to_numpy()
+        error = self.table.source.error
+        vectors = self.frame[VECTOR].to_numpy()
         for row, name in enumerate(self.ids):
-            if self.first[name] != row and not self.marks.repeated:
+            if self.first[name] != row and not self.plan.repeated:
                 raise error(f"the id '{name}' is on several rows. Give one row a person.")
         if is_total(self.ids[-1]):
             raise error(
@@ -109,8 +131,10 @@ class Rows:
     @property
     def layout(self) -> str:
         """How the table was understood, to tell the user."""
-        texts, unused = self.roles.having(Role.TEXT), self.roles.unused_texts
+        texts = self.roles.having(Role.TEXT)
         content = f"texts from {quoted(texts)}" if texts else "embeddings"
-        ids = "no ids, so each row is a person, numbered from 1"
-        ids = f"ids from '{self.roles.id}'" if self.roles.id else ids
-        return f"{content}{f', not {quoted(unused)}' if unused else ''}; {ids}"
+        if self.roles.unused_texts:
+            content += f", not {quoted(self.roles.unused_texts)}"
+        if self.roles.id:
+            return f"{content}; ids from '{self.roles.id}'"
+        return f"{content}; no ids, so each row is a person, numbered from 1"

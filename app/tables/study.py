@@ -1,6 +1,7 @@
 """A study in memory: people, their texts or embeddings, and their outcomes."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -11,17 +12,27 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import Remedy, quoted
+from ..plan.model import Plan
+from .assigning import study_roles
 from .cells import is_total
-from .marks import Marks
+from .filling import filled_plan
 from .matching import Matched, match
 from .outcomes import MIN_PEOPLE, Outcome
 from .output import read_record
 from .people import Rows
-from .roles import Role, study_roles
+from .plan_columns import check_columns
+from .roles import Role
+from .selection import kept_rows
 from .source import VECTOR
-from .surveys import chosen_rows
 from .table import Table, join
 from .variables import Variables
+
+# The parts of a plan that reading does not look at.
+_ANALYSES = (
+    *("encoder", "layer", "precision", "domain", "method", "samples", "k", "release"),
+    *("seed", "draws", "explain", "disattenuate"),
+    *("compare", "compare_draws", "compare_encoder", "vectors"),
+)
 
 
 class Study:
@@ -33,54 +44,78 @@ class Study:
 
     `notes` says how the data were understood, and who and what was left out. `shareable_notes` are
     those of them that hold no id.
+
+    `asked` is the plan that it was read by, and `plan` is that plan with every guess filled in.
     """
 
     def __init__(
-        self, table: Table, scores: Table | None, marks: Marks, pandas: bool = False
+        self, table: Table, scores: Table | None, plan: Plan, pandas: bool = False
     ) -> None:
-        self.table, self.scores, self.marks, self.source = table, scores, marks, table.source
+        self.table = table
+        self.scores = scores
+        self.asked = plan
+        self.source = table.source
         self.pandas = pandas  # whether it came as a pandas frame, so that results go back as such
-        kept = chosen_rows(table, marks.only)
-        kept_scores = kept if scores is table else chosen_rows(scores) if scores else None
-        roles, their_roles = study_roles(kept, kept_scores, marks)
-        own = self._read_people(rows := Rows(kept, roles, marks))
-        # Row numbers that `embed` wrote must not be matched to another file's ids of 1, 2, 3.
-        counted = self.record.get("id_column", "") is None and not marks.id_column
-        self.id_column = None if counted else roles.id
-        if marks.repeated and len(rows.first) == len(rows.ids):
-            name_it = Remedy("To name the column of people", "id_column")
-            raise self.source.error("nobody in it has more than one row.", name_it)
+        self.notes: list[str] = []
         self.shareable_notes: list[str] = []
-        self.notes = self._described(rows)
-        self._tables = [own]
-        if kept_scores and their_roles:
-            theirs = Rows(kept_scores, their_roles, marks)
-            self._tables.append(match(theirs, rows, self.ids, bool(self.id_column)))
-        self.outcomes: list[Outcome] = []
-        self.controls: list[Outcome] = []
-        self.by: Outcome | None = None
-        if scores or marks.outcome or marks.scale:
+        plan.check_complete()
+        if plan.file:
+            check_columns(plan, table, scores)
+
+        kept = kept_rows(table, plan.only)
+        kept_scores = kept if scores is table else scores and kept_rows(scores)
+        roles, score_roles = study_roles(kept, kept_scores, plan)
+        rows = Rows(kept, roles, plan)
+        self._tables = [self._read_people(rows)]
+        # Row numbers that `embed` wrote must not be matched to another file's ids of 1, 2, 3.
+        only_counted = self.record.get("id_column", "") is None and not plan.id_column
+        self.id_column = None if only_counted else roles.id
+        if plan.repeated and len(rows.first) == len(rows.ids):
+            name_it = Remedy("To name the column of people", "id_column")
+            error = self.source.error("nobody in it has more than one row.", name_it)
+            raise plan.located(error, "repeated")
+        self._describe(rows)
+
+        score_rows = None
+        if kept_scores and score_roles:
+            score_rows = Rows(kept_scores, score_roles, plan)
+            self._tables.append(match(score_rows, rows, self.ids, bool(self.id_column)))
+        variables = None
+        if scores or plan.outcomes:
             among = self._check_matches(self._tables[-1])
-            variables = Variables(self._tables, self.ids, among, marks)
-            self.outcomes, self.controls, self.by = (
-                variables.outcomes,
-                variables.controls,
-                variables.by,
-            )
+            variables = Variables(self._tables, self.ids, among, plan)
             self._note(*variables.notes)
+        self.outcomes: list[Outcome] = variables.outcomes if variables else []
+        self.controls: list[Outcome] = variables.controls if variables else []
+        self.by: Outcome | None = variables.by if variables else None
+        self.plan = filled_plan(plan, rows, score_rows, variables)
 
     def __repr__(self) -> str:
         return " ".join(["<Study.", *self.notes]) + ">"
 
+    def by_plan(self, plan: Plan) -> "Study":
+        """The same tables under another plan. They are read again only if that changes them."""
+        if plan == self.asked:
+            return self
+        analyses = {name: getattr(plan, name) for name in _ANALYSES}
+        if replace(self.asked, **analyses) != plan:
+            return Study(self.table, self.scores, plan, self.pandas)
+        study = copy(self)
+        study.asked = plan
+        study.plan = replace(self.plan, **analyses)
+        return study
+
     def _read_people(self, rows: Rows) -> Matched:
-        self.ids = rows.ids if self.marks.repeated else list(dict.fromkeys(rows.ids))
-        places = {name: place for place, name in enumerate(self.ids)}
-        owners = (
-            list(range(len(rows.ids))) if self.marks.repeated else [places[n] for n in rows.ids]
-        )
+        if self.asked.repeated:
+            self.ids = rows.ids
+            owners = list(range(len(rows.ids)))
+        else:
+            self.ids = list(dict.fromkeys(rows.ids))
+            places = {name: place for place, name in enumerate(self.ids)}
+            owners = [places[name] for name in rows.ids]
         self.embeddings = None if rows.messages else rows.embeddings()
         self.questions: dict[str, list[list[str]]] = {
-            q: [[] for _ in self.ids] for q in rows.messages
+            question: [[] for _ in self.ids] for question in rows.messages
         }
         texts: list[list[str]] = [[] for _ in self.ids]
         for row, owner in enumerate(owners):
@@ -120,36 +155,46 @@ class Study:
     @property
     def columns(self) -> pl.DataFrame:
         """The columns that have no role, from each person's first row."""
-        others = ((t, column) for t in self._tables for column in t.rows.roles.having(Role.OTHER))
-        return pl.DataFrame({column: table.cells(column) for table, column in others})
+        columns = {}
+        for table in self._tables:
+            for column in table.rows.roles.having(Role.OTHER):
+                columns[column] = table.cells(column)
+        return pl.DataFrame(columns)
 
     def _note(self, *notes: str) -> None:
         self.notes += notes
         self.shareable_notes += notes
 
-    def _described(self, rows: Rows) -> list[str]:
+    def _describe(self, rows: Rows) -> None:
         if not self.usable.any():
             raise self.source.error("nobody in it has any usable text.")
-        who = "1 person" if (people := len(set(self.ids))) == 1 else f"{people:,} people"
-        who = f"{len(self.ids):,} rows of {who}" if self.marks.repeated else who
-        self.notes = [f"Read {who} from {self.source} ({rows.layout}).", *rows.table.header.notes]
+        people = len(set(self.ids))
+        who = "1 person" if people == 1 else f"{people:,} people"
+        if self.asked.repeated:
+            who = f"{len(self.ids):,} rows of {who}"
+        self.notes.append(f"Read {who} from {self.source} ({rows.layout}).")
+        self.notes += rows.table.header.notes
         self._note(*_left_out(rows))
-        if empty := self.without_text:
+        empty = self.without_text
+        if empty:
             self.notes.append(
                 f"{len(empty):,} with no usable text, and so an empty row: {quoted(empty)}."
             )
             self.shareable_notes.append(f"Of {who}, {len(empty):,} had no usable text.")
-        return self.notes
 
     def _check_matches(self, table: Matched) -> pl.Series:
-        among, rows = table.found & pl.Series(self.usable), table.rows
-        if (matched := int(among.sum())) < MIN_PEOPLE:
+        """Who has both a text and a row in the table of outcomes."""
+        rows = table.rows
+        among = table.found & pl.Series(self.usable)
+        matched = int(among.sum())
+        if matched < MIN_PEOPLE:
             problem = (
                 f"only {matched} of its ids belong to people with texts, and "
                 f"{MIN_PEOPLE} are needed."
             )
-            examples = f" Its ids look like {rows.ids[:3]}, and the texts' like {self.ids[:3]}."
-            raise rows.table.source.error(problem + examples * bool(table.how))
+            if table.how:
+                problem += f" Its ids look like {rows.ids[:3]}, and the texts' like {self.ids[:3]}."
+            raise rows.table.source.error(problem)
         if table.how:
             only_texts = list(compress(self.ids, self.usable & ~among.to_numpy()))
             has_text = among.gather(table.owners).fill_null(False)
@@ -160,8 +205,10 @@ class Study:
                 f"{matched:,} people have both texts and a row of outcomes ({table.how}); "
                 f"{len(only_texts):,} have only texts and {len(only_scores):,} only outcomes.",
             )
-            unmatched = {"texts": only_texts, "outcomes": only_scores}
-            self.notes += [f"Only {what}: {quoted(ids)}." for what, ids in unmatched.items() if ids]
+            if only_texts:
+                self.notes.append(f"Only texts: {quoted(only_texts)}.")
+            if only_scores:
+                self.notes.append(f"Only outcomes: {quoted(only_scores)}.")
         return among
 
 
@@ -170,11 +217,11 @@ def _left_out(rows: Rows, where: str = "") -> list[str]:
     return [f"Left out{where}: {counts}."] if counts else []
 
 
-def stream_embeddings(blocks: Iterable[Table], marks: Marks) -> Iterator[NDArray[np.float32]]:
+def stream_embeddings(blocks: Iterable[Table], plan: Plan) -> Iterator[NDArray[np.float32]]:
     """Each block's embeddings. The ids are checked at the end, from one dimension of each."""
     narrow = []
     for block in blocks:
         yield block.filled[VECTOR].to_numpy()
         first = pl.Series(VECTOR, block.frame[VECTOR].to_numpy()[:, :1].copy())
         narrow.append(replace(block, frame=block.frame.with_columns(first)))
-    Study(join(narrow), None, marks)
+    Study(join(narrow), None, plan)

@@ -8,118 +8,188 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError, Remedy
+from ..plan.model import Coding, Plan, PlannedControl, PlannedOutcome
 from .answers import Answers, UnusableError
 from .cells import as_numbers
-from .marks import Marks
+from .codes import Codes
+from .coding import Coded, MisfitError, code
 from .matching import Matched
 from .outcomes import MIN_CLASS, Outcome
 from .roles import Role
+from .scales import sum_items
+
+_CLASSES = Coding(kind="classes")
 
 
 class Variables:
-    """Of the people `among` who have a text. `notes` holds no id, so a report can show it."""
+    """Of the people `among` who have a text. `notes` holds no id, so a report can show it.
+
+    `planned_outcomes` and `planned_controls` say how each was read, with every guess filled in.
+    """
 
     def __init__(
-        self, tables: Sequence[Matched], ids: list[str], among: pl.Series, marks: Marks
+        self, tables: Sequence[Matched], ids: list[str], among: pl.Series, plan: Plan
     ) -> None:
-        self._tables, self._ids, self._among, self._marks = tables, ids, among, marks
+        self._tables = tables
+        self._ids_as_numbers = as_numbers(pl.Series(ids))
+        self._among = among
+        self._plan = plan
+        self._source = tables[-1].rows.table.source
+        self._categorical = {self._column(name) for name in plan.categorical}
         self.notes: list[str] = []
-        self._categorical = {self._find(name)[1] for name in marks.categorical}
-        self.controls = list(map(self._covariate, marks.control))
-        self.by = self._covariate(marks.by, categorical=True) if marks.by else None
-        if self.controls:
-            known = pl.Series(np.isfinite(sum(control.values for control in self.controls)).ravel())
-            if lacking := (among & ~known).sum():
-                self.notes.append(f"Left out for lack of a control: {lacking:,}.")
-            self._among = among & known
-        self.outcomes = [self._scale(name, items) for name, items in marks.scales.items()]
-        remedies: list[Remedy] = []
-        for column in tables[-1].rows.roles.having(Role.OUTCOME):
-            try:
-                self.outcomes.append(self._outcome(column))
-            except UnusableError as reason:
-                if marks.outcome:
-                    with self._needed(column):
-                        raise
-                self.notes.append(f"'{column}' is left out: {reason.problem}.")
-                remedies += reason.remedies
-        if not self.outcomes:
-            problem = " ".join(["no column can be evaluated.", *self.notes])
-            raise tables[-1].rows.table.source.error(problem, *remedies[:1])
+        self.controls: list[Outcome] = []
+        self.planned_controls: list[PlannedControl] = []
+        self.outcomes: list[Outcome] = []
+        self.planned_outcomes: list[PlannedOutcome] = []
+
+        for control in plan.controls:
+            self._add_control(control)
+        self.by = self._groups(plan.by) if plan.by else None
+        self._leave_out_those_without_controls()
+        if plan.outcomes:
+            self._add_planned_outcomes()
+        else:
+            self._add_usable_columns()
         if len({outcome.name for outcome in self.outcomes}) < len(self.outcomes):
             raise InputError("A scale has the name of another outcome. Give it a name of its own.")
+        self._add_constructs()
 
-    def _find(self, name: str) -> tuple[Matched, str]:
-        table = next(
-            (t for t in reversed(self._tables) if t.rows.table.has(name)), self._tables[-1]
-        )
-        return table, table.rows.table.find(name)
+    def _table_with(self, name: str) -> Matched:
+        """The table of outcomes comes first."""
+        having = (table for table in reversed(self._tables) if table.rows.table.has(name))
+        return next(having, self._tables[-1])
+
+    def _column(self, name: str) -> str:
+        return self._table_with(name).rows.table.find(name)
 
     def _answers(self, name: str) -> Answers:
-        table, column = self._find(name)
-        return table.answers(column, self._among)
+        return self._table_with(name).answers(self._column(name), self._among)
+
+    def _code(self, answers: Answers, stated: Coding) -> Coded:
+        if answers.name in self._categorical and stated.kind != "classes":
+            stated = _CLASSES
+        return code(answers, stated)
 
     @contextmanager
-    def _needed(self, name: str) -> Iterator[None]:
+    def _needed(self, block: str, name: str) -> Iterator[None]:
+        """What was asked for by name must be usable. `block` is its place in the plan."""
         try:
             yield
         except UnusableError as reason:
             problem = f"'{name}' cannot be evaluated: {reason.problem}."
-            raise self._tables[-1].rows.table.source.error(problem, *reason.remedies) from None
+            error = self._source.error(problem, *reason.remedies)
+            raise self._plan.located(error, block, name) from None
+        except MisfitError as error:
+            located = self._plan.located(error, block, name, error.key)
+            if located is error:  # the plan lists no labels at all
+                located = self._plan.located(error, block, name)
+            raise located from None
 
-    def _covariate(self, name: str, categorical: bool = False) -> Outcome:
-        with self._needed(name):
+    def _add_control(self, planned: PlannedControl) -> None:
+        with self._needed("controls", planned.name):
+            answers = self._answers(planned.name)
+            coded = self._code(answers, planned.coding)
+        self.controls.append(self._covariate(answers, coded))
+        self.planned_controls.append(PlannedControl(name=answers.name, coding=coded.coding))
+
+    def _groups(self, name: str) -> Outcome:
+        with self._needed("by", name):
             answers = self._answers(name)
-            read = answers.read(categorical or answers.name in self._categorical)
+            return self._covariate(answers, code(answers, _CLASSES))
+
+    def _covariate(self, answers: Answers, coded: Coded) -> Outcome:
         self.notes += [f"'{answers.name}', {note}." for note in answers.notes]
-        return Outcome(answers.name, *read)
+        return Outcome(answers.name, coded.values, coded.coding.classes)
 
-    def _outcome(self, column: str) -> Outcome:
-        answers = self._answers(column)
-        ids, numbers = as_numbers(pl.Series(self._ids)), as_numbers(answers.text)
-        if self._tables[0].rows.roles.id and (ids == numbers).sum() == answers.text.count() > 0:
+    def _leave_out_those_without_controls(self) -> None:
+        complete = self._among
+        for control in self.controls:
+            complete = complete & pl.Series(np.isfinite(control.values))
+        lacking = (self._among & ~complete).sum()
+        if lacking:
+            self.notes.append(f"Left out for lack of a control: {lacking:,}.")
+        self._among = complete
+
+    def _add_planned_outcomes(self) -> None:
+        columns = set()
+        for planned in self._plan.outcomes:
+            with self._needed("outcomes", planned.name):
+                if planned.items:
+                    self._add_scale(planned)
+                elif self._column(planned.name) not in columns:
+                    columns.add(self._column(planned.name))
+                    self._add_column(planned)
+
+    def _add_usable_columns(self) -> None:
+        remedies: list[Remedy] = []
+        for column in self._tables[-1].rows.roles.having(Role.OUTCOME):
+            try:
+                self._add_column(PlannedOutcome(name=column))
+            except UnusableError as reason:
+                self.notes.append(f"'{column}' is left out: {reason.problem}.")
+                remedies += reason.remedies
+        if not self.outcomes:
+            problem = " ".join(["no column can be evaluated.", *self.notes])
+            raise self._source.error(problem, *remedies[:1])
+
+    def _add_column(self, planned: PlannedOutcome) -> None:
+        answers = self._answers(planned.name)
+        if self._is_copy_of_id(answers):
             raise UnusableError("it is a copy of the id")
-        return self._described(Outcome(column, *answers.read(column in self._categorical)), answers)
+        coded = self._code(answers, planned.coding)
+        self._add(Outcome(answers.name, coded.values, coded.coding.classes), answers.notes)
+        self.planned_outcomes.append(replace(planned, name=answers.name, coding=coded.coding))
 
-    def _scale(self, name: str, items: list[str]) -> Outcome:
-        """The items are read as one column, so that a label means one number in all of them."""
-        with self._needed(name):
-            each = [self._answers(item.removeprefix("-")) for item in items]
-            text, rows = (pl.concat(getattr(a, part) for a in each) for part in ("text", "rows"))
-            answers = replace(each[0], name=name, text=text, rows=rows, nominal=False)
-            answers.codes = self._marks.codes(name)
-            answers = replace(answers, notes=[f"{a.name}, {n}" for a in each for n in a.notes])
-            values, classes = answers.read(categorical=False)
-            if len(classes) > 2 or len(items) < 2:
-                raise UnusableError("a scale needs two or more items that are numbers")
-            if classes and not (numbers := as_numbers(pl.Series(classes))).has_nulls():
-                values = np.where(
-                    np.isnan(values), np.nan, np.where(values, numbers[-1], numbers[0])
-                )
-            scores = values.reshape(len(items), -1).copy()
-            low, high = np.nanmin(scores), np.nanmax(scores)
-            turned = np.array([item.startswith("-") for item in items])
-            scores[turned] = low + high - scores[turned]
-            outcome = Outcome(name, scores.sum(0)).usable()
-        complete = scores[:, np.isfinite(outcome.values)]
-        alpha = len(items) / (len(items) - 1) * (1 - complete.var(1).sum() / complete.sum(0).var())
-        answers.notes.insert(0, f"the sum of {len(items)} items, with Cronbach's alpha {alpha:.2f}")
-        if turned.any():
-            answers.notes.insert(1, f"{turned.sum()} reversed on the range {low:g} to {high:g}")
-        for item, own in zip(items, complete, strict=True):
-            if (own - own.mean()) @ (complete.sum(0) - own) < 0:
-                answers.notes.append(f"{item} runs against the other items, so check its sign")
-        return self._described(replace(outcome, alpha=float(alpha)), answers)
+    def _is_copy_of_id(self, answers: Answers) -> bool:
+        if not self._tables[0].rows.roles.id or not answers.text.count():
+            return False
+        if not self._ids_as_numbers.count():
+            return False
+        same = self._ids_as_numbers == as_numbers(answers.text)
+        return same.sum() == answers.text.count()
 
-    def _described(self, read: Outcome, answers: Answers) -> Outcome:
-        outcome = read.usable()
-        parts = [f"{outcome.people:,} {'rows' if self._marks.repeated else 'people'}"]
+    def _add_scale(self, planned: PlannedOutcome) -> None:
+        items = [self._answers(item) for item in planned.items]
+        scale = sum_items(planned, items, Codes.of(planned.name, self._plan))
+        self._add(scale.outcome, scale.notes)
+        filled = replace(
+            planned,
+            items=tuple(map(self._column, planned.items)),
+            reversed=tuple(map(self._column, planned.reversed)),
+            coding=scale.coding,
+        )
+        self.planned_outcomes.append(filled)
+
+    def _add(self, as_read: Outcome, notes: Sequence[str]) -> None:
+        outcome = as_read.usable()
+        size = f"{outcome.people:,} {'rows' if self._plan.repeated else 'people'}"
         if outcome.classes:
             counts = zip(outcome.classes, outcome.counts, strict=True)
-            parts[0] += f" ({', '.join(f'{name}: {count:,}' for name, count in counts)})"
-        if unanswered := self._among.sum() - read.people:
+            size += f" ({', '.join(f'{name}: {count:,}' for name, count in counts)})"
+        parts = [size]
+        unanswered = self._among.sum() - as_read.people
+        if unanswered:
             parts.append(f"{unanswered:,} left out for no answer")
-        if rare := read.people - outcome.people:
+        rare = as_read.people - outcome.people
+        if rare:
             parts.append(f"{rare:,} left out for a class of under {MIN_CLASS}")
-        self.notes.append(f"'{outcome.name}': {'; '.join([*parts, *answers.notes])}.")
-        return outcome
+        self.notes.append(f"'{outcome.name}': {'; '.join([*parts, *notes])}.")
+        self.outcomes.append(outcome)
+
+    def _add_constructs(self) -> None:
+        names = [outcome.name for outcome in self.outcomes]
+        positions = {name.casefold(): position for position, name in enumerate(names)}
+        for name, construct in self._plan.like.items():
+            if name.casefold() not in positions:
+                error = InputError(f"{name!r} is not among the outcomes.", candidates=names)
+                raise self._plan.located(error, "like", name)
+            position = positions[name.casefold()]
+            planned = self.planned_outcomes[position]
+            self.planned_outcomes[position] = replace(planned, like=construct)
+        for planned, outcome in zip(self.planned_outcomes, self.outcomes, strict=True):
+            if planned.like and len(outcome.classes) > 2:
+                error = InputError(
+                    f"{planned.name!r} has more than two classes, so it cannot be like one "
+                    "construct."
+                )
+                raise self._plan.located(error, "outcomes", planned.name, "like")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
@@ -98,7 +99,7 @@ class Pages:
             urls.absolute(urls.file(model, selected.downloads()["npz"][0])),
         )
         citation = methods_paragraph(
-            {"encoder": model.encoder, "link": urls.citable and link}, [record]
+            {"encoder": asdict(model.encoder), "link": urls.citable and link}, [record]
         )
         parts = {
             _SAMPLES: str(samples or ""),

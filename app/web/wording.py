@@ -17,7 +17,9 @@ _CONTROLS = {
     "only": "give {} as the rows to keep below",
     "control": "mark {} as a control",
     "repeated": "tick that box below",
+    "domain": "choose a domain",
     "method": "choose another method",
+    "outcomes": "give that file as the outcomes",
     "sheet": "choose the sheet below",
     "encoding": "choose the encoding below",
 }
@@ -47,7 +49,9 @@ def for_the_api(error: InputError) -> Problem:
 
 
 def as_control(remedy: Remedy) -> str | None:
-    setting, value = remedy.setting.removeprefix("outcomes_"), remedy.value
-    value = "“" + "; ".join(value) + "”" if isinstance(value, list) else value
+    setting = remedy.setting.removeprefix("outcomes_")
+    value = remedy.value
+    if isinstance(value, list):
+        value = "“" + "; ".join(value) + "”"
     action = _PARTICULAR.get((setting, value)) or _CONTROLS.get(setting)
     return action and action.format(value)

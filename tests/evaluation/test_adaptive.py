@@ -3,9 +3,9 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from fewdims.evaluation import adaptive
-from fewdims.evaluation.adaptive import Adaptive, Beliefs
+from fewdims.evaluation.adaptive import Adaptive, Beliefs, average_over_beliefs
 from fewdims.evaluation.learner import Features, cohorts, predict
-from fewdims.evaluation.ridge import ALPHAS, Decomposition
+from fewdims.evaluation.ridge import PENALTIES, Decomposition
 from fewdims.tables.outcomes import Outcome
 
 
@@ -26,13 +26,16 @@ def test_it_is_the_average_written_out_in_full(width):
         prior = np.eye(width) + weight * guided.T @ guided
         for j, penalty in enumerate(adaptive._PENALTIES):
             covariance = np.eye(30) + X @ prior @ X.T / penalty
-            for likeness, belief in adaptive._LIKENESS.items():
+            for likeness, belief in zip(adaptive._RHO, adaptive._RHO_PRIOR, strict=True):
                 solved = np.linalg.solve(covariance, rest := y - likeness * X @ start)
                 slopes.append(likeness * start + prior @ X.T @ solved / penalty)
                 fit = -29 / 2 * np.log(rest @ solved) - np.linalg.slogdet(covariance)[1] / 2
-                evidence.append(fit + beliefs._prior[i, j] + np.log(belief))
+                evidence.append(
+                    fit + beliefs.log_prior[i * len(adaptive._PENALTIES) + j] + np.log(belief)
+                )
     wanted = np.average(slopes, 0, np.exp(np.array(evidence) - max(evidence)))
-    np.testing.assert_allclose(beliefs.fit(y[:, None], like)[0].slope[:, 0], wanted, atol=1e-6)
+    _, fit = average_over_beliefs(beliefs, [X[:, :3], y[:, None]], [None, like])
+    np.testing.assert_allclose(fit.line.slope[:, 0], wanted, atol=1e-6)
 
 
 def test_the_right_construct_helps_and_a_wrong_one_costs_little():
@@ -51,7 +54,7 @@ def test_a_group_is_left_out_together():
     random = np.random.default_rng(0)
     X, y, groups = random.normal(size=(24, 40)), random.normal(size=24), np.arange(24) // 3
     misses = [
-        Ridge(ALPHAS[12]).fit(X[groups != g], y[groups != g]).predict(X[groups == g])
+        Ridge(PENALTIES[12]).fit(X[groups != g], y[groups != g]).predict(X[groups == g])
         - y[groups == g]
         for g in range(8)
     ]
@@ -67,7 +70,7 @@ def test_many_people_need_no_leverages(monkeypatch):
         X[:, :1] / 4 + random.normal(size=(3000, 1)),
     )
     quick = sample.errors(Y)
-    monkeypatch.setattr("fewdims.evaluation.ridge._EVEN_LEVERAGE", 10**9)
+    monkeypatch.setattr("fewdims.evaluation.ridge._EVEN_LEVERAGE_ROWS", 10**9)
     np.testing.assert_allclose(quick, sample.errors(Y), rtol=3e-3)
 
 

@@ -7,11 +7,19 @@ import pytest
 import fewdims
 from fewdims import InputError
 from fewdims.evaluation.grouping import find_groups
+from fewdims.evaluation.sample import Sample
 from fewdims.tables.outcomes import Outcome
 
 
 def at_chance(report):
     return report.scores["low"].max() < 0.02 and "better than chance" not in report.summary[0]
+
+
+def grouping(X, y, column):
+    ids = list(map(str, range(len(X))))
+    return find_groups(
+        Sample(ids=ids, embeddings=X, outcomes=[Outcome("y", y)], columns=[column]), None
+    )
 
 
 @pytest.fixture
@@ -45,9 +53,7 @@ def test_an_id_that_nobody_named(evaluate, survey, diaries, name, write):
 
 def test_ids_in_the_order_of_the_outcome(diaries):
     owners, X, _ = diaries
-    found = find_groups(
-        X, [Outcome("y", (owners > 19) * 1.0)], [pl.Series("n", owners)], list(map(str, range(200)))
-    )
+    found = grouping(X, (owners > 19) * 1.0, pl.Series("n", owners))
     assert len(set(found.groups)) == 40
 
 
@@ -61,12 +67,7 @@ def test_another_score_is_no_id(people, signal):
     X = people(300)
     other = (4 * signal(X)).round()
     y = other + np.random.default_rng(0).normal(size=300)
-    assert (
-        find_groups(
-            X, [Outcome("y", y)], [pl.Series("gad", other)], list(map(str, range(300)))
-        ).groups
-        is None
-    )
+    assert grouping(X, y, pl.Series("gad", other)).groups is None
 
 
 @pytest.mark.parametrize("code", ["-99", "n/a"])

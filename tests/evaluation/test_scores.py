@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge, RidgeCV
 from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import KFold, cross_val_predict
@@ -9,10 +10,11 @@ from sklearn.preprocessing import StandardScaler
 
 import fewdims
 from fewdims.evaluation.crossvalidation import cross_validate
+from fewdims.evaluation.estimates import t_quantile
 from fewdims.evaluation.learner import Features, predict
 from fewdims.evaluation.logistic import logistic, softmax
 from fewdims.evaluation.protocol import bootstrap
-from fewdims.evaluation.ridge import ALPHAS, Decomposition
+from fewdims.evaluation.ridge import PENALTIES, Decomposition
 from fewdims.evaluation.summaries import first_k, median_k
 from fewdims.rule import ROWS, TABLE
 from fewdims.tables.outcomes import Outcome
@@ -38,7 +40,7 @@ def test_ridge_is_ridgecv(width):
     X, y = sample(100, width)
     (found,) = predict(Features("f", X), [Outcome("y", y)], np.arange(60), np.arange(60, 100))
     np.testing.assert_allclose(
-        found, RidgeCV(ALPHAS).fit(X[:60], y[:60]).predict(X[60:]), atol=1e-6
+        found, RidgeCV(PENALTIES).fit(X[:60], y[:60]).predict(X[60:]), atol=1e-6
     )
 
 
@@ -50,7 +52,7 @@ def test_copies_of_a_person_are_left_out_together(width):
     errors = Decomposition(X[people], copies * 1.0).errors(y[people, None])[:, 0]
     for index in (5, 15, 25):
         misses = [
-            Ridge(ALPHAS[index]).fit(X[rest], y[rest]).predict(X[[person]])[0] - y[person]
+            Ridge(PENALTIES[index]).fit(X[rest], y[rest]).predict(X[[person]])[0] - y[person]
             for person in drawn
             for rest in [drawn[drawn != person]]
         ]
@@ -91,10 +93,10 @@ def test_real_scores_match_an_independent_pipeline(shared):
         return cross_val_predict(model, features, outcome.values, cv=folds, method=method)
 
     (full,) = cross_validate(Features("full", X, standardise=True), outcomes[:1], people)
-    wanted = pooled(make_pipeline(StandardScaler(), RidgeCV(ALPHAS)), X, outcomes[0])
+    wanted = pooled(make_pipeline(StandardScaler(), RidgeCV(PENALTIES)), X, outcomes[0])
     assert full.score.score == pytest.approx(np.corrcoef(wanted, y)[0, 1], abs=0.01)
     number, two, three = cross_validate(Features("pca-64", reduced), outcomes, people)
-    wanted = pooled(RidgeCV(ALPHAS), reduced, outcomes[0])
+    wanted = pooled(RidgeCV(PENALTIES), reduced, outcomes[0])
     assert number.score.score == pytest.approx(np.corrcoef(wanted, y)[0, 1], abs=0.01)
     model = LogisticRegressionCV(Cs=np.logspace(-4, -1, 7), scoring="neg_log_loss", max_iter=500)
     wanted = roc_auc_score(
@@ -147,6 +149,12 @@ def test_many_people_in_float32_get_the_same_predictions(people, monkeypatch, na
     values = X if name == "full" else fewdims.load("personality", k=768).transform(X)
     given = Features(name, values, name == "full"), outcomes, np.arange(1300), np.arange(1300, 1500)
     coarse = predict(*given)
-    monkeypatch.setattr("fewdims.evaluation.learner._MANY", 10**9)
+    monkeypatch.setattr("fewdims.evaluation.learner._FLOAT32_ROWS", 10**9)
     for found, exact in zip(coarse, predict(*given), strict=True):
         np.testing.assert_allclose(found, exact, atol=5e-3)
+
+
+def test_the_t_quantile_is_scipys():
+    assert t_quantile(2) == pytest.approx(stats.t.ppf(0.975, 2), rel=0.01)
+    for df in (20, 49, 9999):
+        assert t_quantile(df) == pytest.approx(stats.t.ppf(0.975, df), rel=1e-6)

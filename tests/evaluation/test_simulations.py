@@ -7,9 +7,11 @@ import polars as pl
 import pytest
 
 import fewdims
+from fewdims.analyses import questions
+from fewdims.analyses.run import Run
 from fewdims.evaluation.adaptive import Adaptive
-from fewdims.evaluation.evaluate import Evaluation
-from fewdims.registry.catalogue import ModelRequest
+from fewdims.evaluation.sample import Sample
+from fewdims.plan.model import Plan
 from fewdims.tables.outcomes import Outcome
 
 NOISE = {
@@ -23,8 +25,7 @@ NOISE = {
 @pytest.fixture(autouse=True)
 def no_curves(monkeypatch):
     """They take most of the time, and have no part in any verdict."""
-    monkeypatch.setattr("fewdims.evaluation.evaluate.halvings", lambda _: [])
-    monkeypatch.setattr("fewdims.evaluation.evaluate.learning_curves", lambda *_: {})
+    monkeypatch.setattr("fewdims.analyses.growth.halvings", lambda _: [])
 
 
 def outcomes(draw, count=50):
@@ -44,7 +45,7 @@ def test_noise_is_seldom_called_better_than_chance(evaluate, survey, people, kin
         columns = outcomes(lambda: NOISE[kind](random, count))
         frame = survey(people(count, seed), **columns)
         report = evaluate(frame, outcome=list(columns), seed=seed, missing="nothing")
-        ps += [section.score.p for section in report._sections]
+        ps += [section.decisive.test.p for section in report._sections]
         studies_with_one += any("better than chance" in line for line in report.summary)
     print(f"{kind}, {count} people: {np.mean(np.less(ps, 0.025)):.1%} of {len(ps)} runs")
     assert np.mean(np.less(ps, 0.025)) <= 0.035
@@ -106,19 +107,16 @@ def test_open_questions(people, signal):
             f"s{n}": signal(first, n % 4) + signal(second, n % 4) + random.normal(size=100)
             for n in range(25)
         }
-        study = Evaluation(
-            (first + second) / 2,
-            ModelRequest("personality").select,
-            Adaptive(),
+        sample = Sample(
+            ids=list(map(str, range(100))),
+            embeddings=(first + second) / 2,
+            outcomes=[Outcome(*pair) for pair in (columns | {"planted": signal(first)}).items()],
             questions={"a": first, "b": second},
-            seed=seed,
         )
-        results = study.run(
-            [Outcome(*pair) for pair in (columns | {"planted": signal(first)}).items()]
-        )
-        *equal, planted = (result.differences[-1].interval for result in results)
-        rows += map(vars, equal)
-        assert planted.low > 0
+        found = questions.analyse(Run(sample=sample, plan=Plan(seed=seed), adaptive=Adaptive()))
+        *equal, planted = (finding.records["differences.csv"][0] for finding in found.findings)
+        rows += equal
+        assert planted["low"] > 0
     check_coverage("questions", pl.DataFrame(rows))
 
 

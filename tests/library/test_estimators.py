@@ -28,7 +28,13 @@ def test_reducer_in_a_pipeline(people):
 
 # scikit-learn's other checks feed a few columns of noise, which these must refuse.
 @pytest.mark.parametrize(
-    "estimator", [fewdims.Embedder(), fewdims.Reducer("personality"), fewdims.Predictor()]
+    "estimator",
+    [
+        fewdims.Embedder(),
+        fewdims.Reducer("personality"),
+        fewdims.Predictor(),
+        fewdims.ClassPredictor(),
+    ],
 )
 @pytest.mark.parametrize(
     "check",

@@ -23,14 +23,18 @@ def test_evaluate(tmp_path, cli, save, people):
         "-o",
         tmp_path / "r",
     ]
-    printed = cli("evaluate", *arguments, "--domain", "personality", "--disattenuate", 0.9, 0.9)
+    printed = cli(
+        "evaluate", *arguments, "--domain", "personality", "--disattenuate", 0.9, 0.9, "--draws", 10
+    )
     assert "155 people have both" in printed
     results = pl.read_csv(tmp_path / "r/results.csv")
     assert results.columns == ["outcome", "features", "metric", "score", "low", "high"]
-    assert results["metric"].to_list() == ["r", "r_dis"] * 3 + ["auc"] * 3 + ["f1"] * 3
-    assert results.row(0)[:2] == ("'=<b>mood</b>", "pca-16")
+    assert (
+        results["metric"].to_list() == ["r"] + ["r_dis"] * 3 + ["r"] * 2 + ["auc"] * 3 + ["f1"] * 3
+    )
+    assert results.row(0)[:2] == ("'=<b>mood</b>", "adaptive")
     assert results["score"][1] == pytest.approx(results["score"][0] / 0.9, abs=1e-5)
-    assert results["score"][0] > 0.99
+    assert results.filter(features="pca-16", metric="r")["score"][0] > 0.99
     predictions = pl.read_csv(tmp_path / "r/predictions.csv", infer_schema=False)
     assert len(predictions) == 3 * (154 + 155 + 155)
     assert "=1+1" not in predictions["observed_class"]
@@ -86,9 +90,20 @@ def test_a_frame_of_messages_gives_the_commands_results(tmp_path, cli, kind):
         fewdims.evaluate(source, outcome="text", text_column="text", domain="demographics")
 
 
-@pytest.mark.parametrize(("draws", "largest"), [(None, 500), (10, 1000)])
-def test_the_largest_curves_are_drawn_when_asked_for(
-    people, survey, signal, evaluate, draws, largest
-):
-    report = evaluate(survey(X := people(1340), y=signal(X)), outcome="y", draws=draws)
-    assert report.curves.filter(design="protocol")["samples"].max() == largest
+def test_the_curves_by_dimensions_are_drawn_when_asked_for(people, survey, signal, evaluate):
+    frame = survey(X := people(140), y=signal(X))
+    assert set(evaluate(frame, outcome="y").curves["design"]) == {"folds"}
+    curves = evaluate(frame, outcome="y", draws=10).curves
+    assert set(curves.filter(design="protocol")["samples"]) == {50, 100}
+
+
+def test_with_no_domain_there_is_all_the_guidance_and_no_reduction(people, survey, signal):
+    frame = survey(X := people(60), y=signal(X))
+    report = fewdims.evaluate(frame, outcome="y", quiet=True)
+    assert report.scores["features"].to_list() == ["adaptive", "full"]
+    assert report.scores["score"][0] > 0.7
+    for domain in ("demographics", "personality", "mental-health"):
+        assert f"v1/{domain}/guided" in report.methods
+    assert "principal" not in report.methods
+    with pytest.raises(fewdims.InputError, match="give domain"):
+        fewdims.evaluate(frame, outcome="y", k=16)

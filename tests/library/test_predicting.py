@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from sklearn.model_selection import cross_val_score
@@ -57,7 +58,8 @@ def test_what_is_refused_or_said(tmp_path, study, folder, survey, people, capsys
         fewdims.predict(survey(people(30)[:, ::-1].copy()), predictor=folder)
     with pytest.raises(InputError, match="learnt from these people"):
         fewdims.predict(study(200, 0), predictor=folder, outcome="y")
-    fewdims.predict(survey(people(60, 1) + people(1, 2) - people(500).mean(0)), predictor=folder)
+    shifted = survey(people(60, 1) + people(1, 2) - people(500).mean(0))
+    assert "unlike those" in fewdims.predict(shifted, predictor=folder).notes[0]
     assert "unlike those" in capsys.readouterr().err
     with np.load(folder / "predictor.npz") as file:
         assert max(max(file[name].shape, default=0) for name in file) == 769
@@ -77,30 +79,58 @@ def test_from_a_url(folder, study, running, free_port):
         )
 
 
-@pytest.mark.parametrize("name", ["y", "high", "third"])
-def test_the_estimator_is_the_reports_predictor(tmp_path, study, folder, name):
-    old, new = study(200, 0), study(20, 1)
-    fitted = fewdims.Predictor("personality").fit(old, old[name])
+@pytest.mark.parametrize(
+    ("name", "kind", "other"),
+    [
+        ("y", fewdims.Predictor, fewdims.ClassPredictor),
+        ("high", fewdims.ClassPredictor, fewdims.Predictor),
+        ("third", fewdims.ClassPredictor, fewdims.Predictor),
+    ],
+)
+def test_the_estimator_is_the_reports_predictor(tmp_path, study, folder, name, kind, other):
+    old = study(200, 0)
+    new = study(20, 1)
+    fitted = kind("personality").fit(old, old[name])
     fitted.save(tmp_path / "own.npz")
     wanted = fewdims.predict(new, predictor=folder)[name].to_list()
-    for model in (
-        fitted,
-        fewdims.Predictor.load(tmp_path / "own.npz"),
-        fewdims.Predictor.load(folder, name),
-    ):
+    for model in (fitted, kind.load(tmp_path / "own.npz"), kind.load(folder, name)):
         assert model.predict(new).tolist() == pytest.approx(wanted)
-    assert (
-        cross_val_score(fewdims.Predictor(), old[:, 1:769].to_numpy(), old[name].to_numpy()).mean()
-        > 0.5
-    )
+    assert cross_val_score(kind(), old[:, 1:769].to_numpy(), old[name].to_numpy()).mean() > 0.5
+    with pytest.raises(InputError, match=rf"fewdims\.{kind.__name__}"):
+        other.load(folder, name)
 
 
-def test_people_with_no_text_are_passed_over(people, signal):
-    y, X = signal(people(40)), people(40)
-    X[3] = np.nan
-    assert np.isnan(fewdims.Predictor().fit(X, y).predict(X)).tolist() == [
-        n == 3 for n in range(40)
-    ]
+@pytest.mark.parametrize("library", [pl, pd])
+def test_the_frame_carries_its_validation(tmp_path, study, folder, library):
+    new = library.DataFrame(study(60, 1).to_dict(as_series=False))
+    found = fewdims.predict(new, predictor=folder, outcome="y")
+    assert isinstance(found, library.DataFrame)
+    [result] = found.validation
+    assert result.score.score == pytest.approx(np.corrcoef(found["y"], new["y"])[0, 1])
+    assert result.slope.score == pytest.approx(np.polyfit(found["y"], new["y"], 1)[0])
+    assert "in 60 new people" in found.summary[0]
+    assert found.notes == []
+    assert fewdims.predict(new, predictor=folder).validation == []
+
+    restored = pickle.loads(pickle.dumps(found))
+    assert restored.equals(found)
+    assert restored.validation == found.validation
+    assert restored.summary == found.summary
+
+    plain = library.DataFrame(found)
+    assert plain.equals(found)
+    assert found.equals(plain)
+    assert str(found) == str(plain)
+    if library is pl:
+        high = found.filter(pl.col("y") > 50)
+        found.write_csv(tmp_path / "p.csv")
+    else:
+        high = found[found["y"] > 50]
+        found.to_csv(tmp_path / "p.csv", index=False)
+    assert 0 < len(high) < 60
+    assert type(high) is library.DataFrame
+    assert type(found.head()) is library.DataFrame
+    assert pl.read_csv(tmp_path / "p.csv").shape == found.shape
 
 
 def test_base_r_gives_the_same_predictions_and_the_headline(tmp_path, root, need, folder, study):

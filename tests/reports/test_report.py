@@ -109,7 +109,7 @@ def test_a_reliability_is_for_one_outcome(evaluate, survey, people, signal):
         ),
         (
             100,
-            {"method": "guided"},
+            {"method": "guided", "draws": 10},
             ["recommendation", "Curves", "guided principal"],
             ["That method"],
         ),

@@ -2,9 +2,9 @@ import pytest
 
 from fewdims.errors import InputError
 from fewdims.tables import survey_tools
+from fewdims.tables.selection import kept_rows
 from fewdims.tables.source import Source
 from fewdims.tables.survey_tools.tool import Heading, NonResponses, SurveyTool
-from fewdims.tables.surveys import real_responses
 from fewdims.tables.table import read_table
 
 QUALTRICS = "Status,Progress,Finished,DistributionChannel,Q1"
@@ -22,18 +22,18 @@ def table(tmp_path):
 
 def test_either_mark_of_a_preview_leaves_it_out(table):
     rows = ["0,100,1,anonymous,a", "1,100,1,anonymous,b", "0,100,1,Preview,c"]
-    kept = real_responses(table(QUALTRICS, *rows))
+    kept = kept_rows(table(QUALTRICS, *rows))
     assert kept.frame["Q1"].to_list() == ["a"]
     assert kept.left_out == {"previews and tests of the survey": 2}
 
 
 def test_nothing_but_previews(table):
     with pytest.raises(InputError, match="nothing but previews"):
-        real_responses(table(QUALTRICS, "1,100,1,preview,a"))
+        kept_rows(table(QUALTRICS, "1,100,1,preview,a"))
 
 
 def test_a_status_of_the_study_marks_no_previews(table):
-    kept = real_responses(table("id,status,text", "a,1,Hello", "b,2,Goodbye"))
+    kept = kept_rows(table("id,status,text", "a,1,Hello", "b,2,Goodbye"))
     assert len(kept.frame) == 2
     assert not kept.left_out
 
@@ -58,7 +58,7 @@ def made_up_tool():
 
 def test_a_new_tool_needs_only_its_adapter(table, made_up_tool):
     rows = ["#labels,,,,Your week", "7,x,y,pilot,a", "7,x,y,live,b"]
-    kept = real_responses(table("Build,Browser,Screen,Mode,Q1", *rows))
+    kept = kept_rows(table("Build,Browser,Screen,Mode,Q1", *rows))
     assert kept.header.free_text == ("Q1",)
     assert kept.frame["Q1"].to_list() == ["b"]
     assert kept.left_out == {"pilot runs": 1}

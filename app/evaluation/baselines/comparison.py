@@ -8,51 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
-from ...choices import BASELINES
 from ...errors import InputError, require_extra
+from ...plan.model import Plan
 from ...progress import Progress, Say, duration
 from ...reduction.transform import Floats
 from ...registry.catalogue import SelectedModel
 from ...tables.outcomes import Outcome
 from ..learner import Features, Rows, cohorts, predict
 from ..metrics import decisions, score
-from ..protocol import bootstrap
+from ..protocol import DRAWS, bootstrap
 from ..summaries import FULL
 from .trials import Baseline, People, Trial
 from .words import BagOfWords, Word2Vec
 
 REDUCED = "reduced"  # the reduction among the baselines; its k changes with the people
 _SIZES = (50, 200, 1000)
-
-
-@dataclass(frozen=True)
-class Comparing:
-    """Which other ways to learn to try.
-
-    compare : bool or list of str, default False
-        True for all, or some of "words", "word2vec", "finetune", "ulmfit" and "scratch".
-    compare_draws : int, default 4
-        Training samples of 50 people. Larger samples vary less and cost more, so they get fewer.
-    compare_encoder : str, optional
-        A BERT-like encoder, for the baselines that train one.
-    vectors : path, optional
-        A word2vec file.
-    """
-
-    compare: bool | str | Sequence[str] = False
-    compare_draws: int | None = None
-    compare_encoder: str | None = None
-    vectors: Path | None = None
-
-    @property
-    def baselines(self) -> list[str]:
-        if isinstance(self.compare, bool):
-            asked = self.compare or self.compare_draws or self.compare_encoder or self.vectors
-            return list(BASELINES) if asked else []
-        names = {self.compare} if isinstance(self.compare, str) else set(self.compare or BASELINES)
-        if unknown := names - set(BASELINES):
-            raise InputError(f"There is no baseline {unknown.pop()!r}.", candidates=BASELINES)
-        return [name for name in BASELINES if name in names]
+_DRAWS_AT_FIFTY = 4
 
 
 @dataclass(frozen=True)
@@ -83,58 +54,69 @@ class _Frozen:
             yield predict(features, [trial.outcome], trial.train, trial.test)[0]
 
 
-def _trials(
-    outcomes: Sequence[Outcome], draws: int, at_fifty: int, seed: int, groups: Rows | None
-) -> Iterator[Trial]:
-    """The first few of the `draws` splits that the reduction's own curves have."""
-    for cohort, group in cohorts(outcomes):
-        splits = bootstrap(cohort, draws, seed, groups)
+def _trials(outcomes: Sequence[Outcome], plan: Plan, groups: Rows | None) -> Iterator[Trial]:
+    """The first few of the splits that the reduction's own curves have.
+
+    Scores vary by 1 / √size, and larger samples cost more, so they get that much fewer draws.
+    """
+    at_fifty = plan.compare_draws or _DRAWS_AT_FIFTY
+    for rows, group in cohorts(outcomes):
+        splits = bootstrap(rows, plan.draws or DRAWS, plan.seed, groups)
         largest = max((size for size in splits if size <= _SIZES[-1]), default=0)
-        kept = [
-            split
-            for size in splits
-            if size in (*_SIZES, largest)
-            for split in splits[size][: max(int(at_fifty * (50 / size) ** 0.5 + 0.5), 1)]
-        ]
+        kept = []
+        for size, drawn in splits.items():
+            if size in (*_SIZES, largest):
+                draws = int(at_fifty * (50 / size) ** 0.5 + 0.5)
+                kept += drawn[: max(draws, 1)]
         for outcome, (train, test) in product(group, kept):
             if np.ptp(outcome.values[test]):  # or there is nothing to score
                 yield Trial(outcome, train, test)
 
 
 class BaselineComparison:
-    """Everything that can be refused is refused here, before the long work."""
+    """The baselines that a plan names. Making this refuses any that cannot be run."""
 
     def __init__(
-        self,
-        people: People,
-        comparison: Comparing,
-        seed: int,
-        cache: bool | str | Path,
-        progress: Progress,
+        self, people: People, plan: Plan, cache: bool | str | Path, progress: Progress
     ) -> None:
-        self._at_fifty, self._seed = comparison.compare_draws or 4, seed
+        self._people = people
+        self._plan = plan
+        self._cache = cache
+        self._progress = progress
         self.record: dict[str, str | None] = {}  # each baseline's encoder or vectors
         self._baselines: dict[str, Baseline] = {}
         self._estimates: dict[str, Callable[[Sequence[Trial]], float]] = {}
-        for name in comparison.baselines:
-            if name == "words":
-                self._baselines[name], self.record[name] = BagOfWords(people), None
-            elif name == "word2vec":
-                vectors = Path(comparison.vectors) if comparison.vectors else None
-                self._baselines[name] = Word2Vec(people, vectors, seed)
-                self.record[name] = vectors.name if vectors else None
-            else:
-                require_extra("text")
-                from .tuning import TrainedBaseline
+        for name in plan.compare:
+            self._add(name)
 
-                baseline = TrainedBaseline(
-                    name, people, comparison.compare_encoder, seed, cache, progress
-                )
-                self._baselines[name], self._estimates[name] = baseline, baseline.seconds
-                self.record[name] = Path(baseline.encoder.name).name
+    def _add(self, name: str) -> None:
+        plan = self._plan
+        if name == "words":
+            self._baselines[name] = BagOfWords(self._people)
+            self.record[name] = None
+        elif name == "word2vec":
+            vectors = Path(plan.vectors) if plan.vectors else None
+            self._baselines[name] = Word2Vec(self._people, vectors, plan.seed)
+            self.record[name] = vectors.name if vectors else None
+        else:
+            require_extra("text")
+            from .tuning import TrainedBaseline
 
-    def plan(self, outcomes: Sequence[Outcome], draws: int, groups: Rows | None = None) -> None:
-        self._trials = list(_trials(outcomes, draws, self._at_fifty, self._seed, groups))
+            baseline = TrainedBaseline(
+                name, self._people, plan.compare_encoder, plan.seed, self._cache, self._progress
+            )
+            self._baselines[name] = baseline
+            self._estimates[name] = baseline.seconds
+            self.record[name] = Path(baseline.encoder.name).name
+
+    def among(self, people: People) -> "BaselineComparison":
+        """For those of its people who are scored in the end."""
+        if len(people) == len(self._people):
+            return self
+        return BaselineComparison(people, self._plan, self._cache, self._progress)
+
+    def choose_trials(self, outcomes: Sequence[Outcome], groups: Rows | None = None) -> None:
+        self._trials = list(_trials(outcomes, self._plan, groups))
         if not self._trials:
             raise InputError(
                 "A comparison needs 70 people with an outcome: 50 to train, 20 to test."
@@ -151,24 +133,26 @@ class BaselineComparison:
             say("For less, name fewer baselines or outcomes.")
 
     def score_baselines(
-        self, embeddings: Floats, choose: Callable[[int], SelectedModel]
+        self, embeddings: Floats, select: Callable[[int], SelectedModel] | None
     ) -> list[BaselineScore]:
+        """`select` gives the reduction for a number of people, if there is one to compare."""
         full = Features(FULL, embeddings, standardise=True)
-        baselines: dict[str, Baseline] = {
-            REDUCED: _Frozen(
-                lambda size: Features(REDUCED, choose(size).reduction().transform(embeddings))
-            ),
-            FULL: _Frozen(lambda _: full),
-        }
-        return [
-            baseline_score
-            for name, baseline in (baselines | self._baselines).items()
-            for baseline_score in _scores(name, self._trials, baseline.predict(self._trials))
-        ]
+        baselines: dict[str, Baseline] = {}
+        if select:
+            baselines[REDUCED] = _Frozen(
+                lambda size: Features(REDUCED, select(size).reduction().transform(embeddings))
+            )
+        baselines[FULL] = _Frozen(lambda _: full)
+        scores: list[BaselineScore] = []
+        for name, baseline in (baselines | self._baselines).items():
+            scores += _scores(name, self._trials, baseline.predict(self._trials))
+        return scores
 
 
 def _measured(trial: Trial, predicted: Floats) -> tuple[float, float]:
-    outcome, truth = trial.outcome, trial.outcome.values[trial.test]
+    """Its score, and its error."""
+    outcome = trial.outcome
+    truth = outcome.values[trial.test]
     found = score(outcome, trial.test, decisions(outcome, predicted, trial.train))
     if outcome.classes:
         return found, float(np.mean(predicted.argmax(1) != truth))
@@ -181,5 +165,14 @@ def _scores(
     for (name, size), group in groupby(trials, lambda t: (t.outcome.name, len(t.train))):
         draws = list(group)
         scores, errors = np.transpose([_measured(trial, next(predictions)) for trial in draws])
-        figures = map(float, (scores.mean(), scores.min(), scores.max(), errors.mean()))
-        yield BaselineScore(name, method, size, len(draws), draws[0].outcome.metric, *figures)
+        yield BaselineScore(
+            outcome=name,
+            method=method,
+            samples=size,
+            draws=len(draws),
+            metric=draws[0].outcome.metric,
+            score=float(scores.mean()),
+            least=float(scores.min()),
+            most=float(scores.max()),
+            error=float(errors.mean()),
+        )

@@ -37,24 +37,35 @@ def marks_on_offer(request: AnalysisRequest) -> dict[str, dict[str, str]]:
 
 
 def revised(request: AnalysisRequest, seen: Preview, fields: Mapping[str, str]) -> AnalysisRequest:
-    if (outcomes := request.outcomes) and seen.outcomes:
+    outcomes = request.outcomes
+    if outcomes and seen.outcomes:
         outcomes = _marked(outcomes, seen.outcomes, fields, "outcomes")
     return replace(
         request,
         people=_marked(request.people, seen.people, fields, "people"),
         outcomes=outcomes,
         model={key: fields[key] for key in ("domain", "method", "samples", "k") if fields.get(key)},
-        lists={key: list(filter(None, _BETWEEN_CODES.split(fields.get(key, "")))) for key in LISTS},
+        lists={key: _values(fields.get(key, ""), request.lists[key]) for key in LISTS},
         ticked=frozenset(filter(fields.get, TICKS)),
         scale=fields.get("scale", ""),
         scale_like=fields.get("scale_like", ""),
     )
 
 
+def _values(typed: str, shown: list[str]) -> list[str]:
+    """A field that was left alone is not split again, since a plan's values may hold commas."""
+    if typed == "; ".join(shown):
+        return shown
+    return [value for value in _BETWEEN_CODES.split(typed) if value]
+
+
 def reason_to_wait(request: AnalysisRequest, seen: Preview, now: Preview) -> str:
     """Why not to start yet: the visitor has not seen how the files would be read."""
     if "domain" not in request.model and not request.predictor:
-        return "Choose a domain."
+        if not request.having(SCORE, CLASSES, marks.ITEM, marks.REVERSED) and not request.outcomes:
+            return "Choose a domain for features, or mark an outcome for a report."
+        if request.model.keys() & {"samples", "k"} or request.model.get("method", "pca") != "pca":
+            return "Choose a domain, since a method and a size belong to one."
     uploads = zip(filter(None, (request.people, request.outcomes)), now.files, strict=True)
     if any(upload.marks is None and file.columns for upload, file in uploads):
         return "The columns were read anew. Check them, then start."
@@ -71,28 +82,27 @@ def reason_to_wait(request: AnalysisRequest, seen: Preview, now: Preview) -> str
 
 def _marked(upload: Upload, seen: FilePreview, fields: Mapping[str, str], name: str) -> Upload:
     """Another sheet or encoding has other columns, so the marks are then found anew."""
-    sheet = {str(n): each for n, each in enumerate(seen.sheets)}.get(
-        fields.get(f"{name}-sheet", "")
-    )
+    sheets = {str(number): sheet for number, sheet in enumerate(seen.sheets)}
+    sheet = sheets.get(fields.get(f"{name}-sheet", ""))
     encoding = fields.get(f"{name}-encoding", "")
+    on_offer = encoding in ENCODINGS or encoding == upload.source.encoding
     source = replace(
         upload.source,
         sheet=upload.source.sheet if sheet in (None, seen.sheet) else sheet,
-        encoding=encoding if encoding and encoding in ENCODINGS else None,
+        encoding=encoding if encoding and on_offer else None,
     )
     if source != upload.source or not seen.columns:
         return Upload(source)
-    chosen, like = (
-        {
-            c: value
-            for n, c in enumerate(seen.columns)
-            if (value := fields.get(f"{name}-{n}{ending}"))
-        }
-        for ending in ("", "-like")
-    )
+    chosen = {}
+    like = {}
+    for number, column in enumerate(seen.columns):
+        mark = fields.get(f"{name}-{number}")
+        construct = fields.get(f"{name}-{number}-like")
+        if mark:
+            chosen[column] = mark
+        if construct and mark in (SCORE, CLASSES):
+            like[column] = construct
     # Outcomes that could not be read had no suggestions. They get them once they can.
     if name == "outcomes" and chosen == seen.marks and set(chosen.values()) <= {ID}:
         return upload
-    return Upload(
-        source, chosen, {c: v for c, v in like.items() if chosen.get(c) in (SCORE, CLASSES)}
-    )
+    return Upload(source, chosen, like)

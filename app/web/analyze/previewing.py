@@ -5,10 +5,11 @@ from functools import lru_cache
 
 from ...errors import InputError, TooLargeError
 from ...library.features import reduce
-from ...library.guidance import shipped
 from ...library.predicting import open_predictor, predict
 from ...library.reading import Study, Table, open_table, read, suggest_roles
+from ...library.shipped import shipped
 from ...registry.catalogue import ModelRequest
+from .planning import plan_of
 from .request import (
     CLASSES,
     ID,
@@ -47,17 +48,17 @@ def _show(upload: Upload, shown: FilePreview) -> Table:
         raise
     shown.columns = table.first_cells(MAX_COLUMNS)
     shown.wording = dict(zip(table.header.cells, table.header.wording, strict=False))
-    shown.sheets, shown.embeddings = list(table.header.sheets), table.holds_embeddings
-    shown.sheet, shown.doubtful_encoding = (
-        table.header.sheet,
-        bool(table.header.notes and not shown.sheets),
-    )
+    shown.sheets = list(table.header.sheets)
+    shown.sheet = table.header.sheet
+    shown.embeddings = table.holds_embeddings
+    shown.doubtful_encoding = bool(table.header.notes and not shown.sheets)
     shown.marks = dict(upload.marks or {})
     return table
 
 
 def _check(request: AnalysisRequest, shown: Preview) -> None:
-    people, outcomes = request.people, request.outcomes
+    people = request.people
+    outcomes = request.outcomes
     table = _show(people, shown.people)
     shown.notes = list(table.header.notes)
     if people.marks is None:
@@ -77,7 +78,7 @@ def _check(request: AnalysisRequest, shown: Preview) -> None:
     shown.by_order = bool(
         outcomes and not (people.having(ID) and (outcomes.having(ID) or outcomes.marks is None))
     )
-    study = read(table, outcomes=scores, **replace(request, people=people).marks())
+    study = read(table, outcomes=scores, plan=plan_of(replace(request, people=people)))
     shown.notes = study.notes
     if outcomes and shown.outcomes and outcomes.marks is None:
         shown.outcomes.marks |= {o.name: CLASSES if o.classes else SCORE for o in study.outcomes}

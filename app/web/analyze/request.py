@@ -2,24 +2,27 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ...choices import NO_ID
 from ...errors import InputError
+from ...plan.model import Plan
 from ...tables.source import Source
 from ..workers import Task
 
-ID, TEXT, SCORE, CLASSES = "id", "text", "score", "classes"
-CONTROL, CONTROL_CLASSES, GROUP, ITEM, REVERSED = (
-    "control",
-    "control-classes",
-    "by",
-    "item",
-    "reversed",
-)
+# What a column can be marked as.
+ID = "id"
+TEXT = "text"
+SCORE = "score"
+CLASSES = "classes"
+CONTROL = "control"
+CONTROL_CLASSES = "control-classes"
+GROUP = "by"
+ITEM = "item"
+REVERSED = "reversed"
+
 MAX_COLUMNS = 2000
-_SCALE = "scale"  # its name, unless it is given one
-LISTS, TICKS = ("missing", "real", "only"), ("repeated", "explain", "by_order")
+LISTS = ("missing", "real", "only")
+TICKS = ("repeated", "explain", "by_order")
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,16 @@ class Upload:
         return [column for column, mark in (self.marks or {}).items() if mark in marks]
 
     def id_column(self) -> str | None:
-        if len(ids := self.having(ID)) > 1:
+        ids = self.having(ID)
+        if len(ids) > 1:
             raise self.source.error("only one column can name the people.")
         return None if self.marks is None else next(iter(ids), NO_ID)
 
 
 @dataclass(frozen=True)
 class AnalysisRequest:
+    """The files, and the state of the form. `planning.plan_of` makes a `Plan` of them."""
+
     folder: Path
     people: Upload
     outcomes: Upload | None
@@ -51,6 +57,7 @@ class AnalysisRequest:
     scale: str = ""
     scale_like: str = ""
     predictor: Path | None = None
+    saved: Plan = field(default_factory=Plan)  # an uploaded plan, which the form overrides
 
     @property
     def uploads(self) -> Path:
@@ -65,11 +72,14 @@ class AnalysisRequest:
     def scores(self) -> Upload:
         return self.outcomes or self.people
 
+    def having(self, *marks: str) -> list[str]:
+        """The columns of either file with one of these marks."""
+        uploads = filter(None, [self.people, self.outcomes])
+        return [column for upload in uploads for column in upload.having(*marks)]
+
     @property
-    def like(self) -> dict[str, str]:
-        """Each outcome's construct."""
-        summed = self.scale_like and self.scores.having(ITEM, REVERSED)
-        return self.scores.like | ({self.scale or _SCALE: self.scale_like} if summed else {})
+    def constructs(self) -> set[str]:
+        return {*self.scores.like.values(), self.scale_like} - {""}
 
     def remove_unused_uploads(self) -> None:
         used = [
@@ -80,32 +90,6 @@ class AnalysisRequest:
         for path in self.uploads.glob("*"):
             if path not in used and path.is_file() and path.suffix != ".db":
                 path.unlink()
-
-    def marks(self) -> dict[str, Any]:
-        """As keywords of `fewdims.read`."""
-
-        def having(*marks: str) -> list[str]:
-            return [
-                c
-                for upload in (self.people, self.outcomes)
-                if upload
-                for c in upload.having(*marks)
-            ]
-
-        if len(groups := having(GROUP)) > 1:
-            raise InputError("Only one column can give the groups to compare.")
-        items = [*having(ITEM), *(f"-{column}" for column in having(REVERSED))]
-        return self.lists | {
-            "id_column": self.people.id_column(),
-            "text_column": having(TEXT),
-            "outcome": having(SCORE, CLASSES),
-            "outcomes_id_column": self.outcomes and self.outcomes.id_column(),
-            "categorical": having(CLASSES, CONTROL_CLASSES),
-            "control": having(CONTROL, CONTROL_CLASSES),
-            "by": next(iter(groups), None),
-            "scale": {self.scale or _SCALE: items} if items else (),
-            "repeated": "repeated" in self.ticked,
-        }
 
 
 @dataclass
@@ -147,6 +131,16 @@ class Results:
 class MakePreview(Task[Preview]):
     request: AnalysisRequest
     handler = "fewdims.web.analyze.previewing:preview"
+
+
+@dataclass(frozen=True)
+class OpenPlan(Task[AnalysisRequest]):
+    """Fill in the request's form from an uploaded plan."""
+
+    request: AnalysisRequest
+    plan: Source
+    constructs: tuple[str, ...]  # those on offer
+    handler = "fewdims.web.analyze.opening:open_plan"
 
 
 @dataclass(frozen=True)

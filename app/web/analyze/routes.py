@@ -25,10 +25,20 @@ from ..urls import ANALYZE, is_own_host
 from ..wording import as_control
 from .form import ENCODINGS, marks_on_offer, reason_to_wait, revised
 from .queue import UNCONFIRMED_MINUTES, Job, Queue
-from .request import ID, MAX_COLUMNS, TEXT, AnalysisRequest, MakePreview, RunAnalysis, Upload
+from .request import (
+    ID,
+    MAX_COLUMNS,
+    TEXT,
+    AnalysisRequest,
+    MakePreview,
+    OpenPlan,
+    RunAnalysis,
+    Upload,
+)
 
 _FULL = "The queue is full. Start again when a job has ended."
 _OUTCOMES = {"prefix": "outcomes_", "embeddings": False}
+_FILES = ("people", "outcomes", "predictor", "plan")
 _VISITOR = "fewdims-visitor"
 _EXAMPLE = {"people": "model-written-diaries.csv", "outcomes": "model-written-scores.csv"}
 
@@ -126,24 +136,36 @@ class Analyze:
             self._receiver.source(path, label, **(_OUTCOMES if field == "outcomes" else {}))
         )
 
-    async def _receive(self, request: Request, folder: Path) -> tuple[list[Upload | None], bool]:
-        """The people, the outcomes and the predictor, and whether they are the example."""
+    async def _receive(self, request: Request, folder: Path) -> tuple[dict[str, Upload], bool]:
+        """The files that were sent, by their fields, and whether they are the example."""
+        sent = {}
         with self._receiver.limited(request) as body:
-            async with body.form(max_files=3, max_fields=4) as form:
-                sent = [await self._save(form, field, folder) for field in (*_EXAMPLE, "predictor")]
+            async with body.form(max_files=len(_FILES), max_fields=len(_FILES) + 1) as form:
+                for field in _FILES:
+                    upload = await self._save(form, field, folder)
+                    if upload:
+                        sent[field] = upload
                 return sent, "example" in form
 
     async def _upload(self, request: Request) -> Response:
         with ExitStack() as cleanup:
-            cleanup.callback(shutil.rmtree, folder := self._receiver.new_folder())
-            (uploads := folder / "uploads").mkdir()
-            (people, outcomes, predictor), example = await self._receive(request, uploads)
-            if not people:
+            folder = self._receiver.new_folder()
+            cleanup.callback(shutil.rmtree, folder)
+            uploads = folder / "uploads"
+            uploads.mkdir()
+            sent, example = await self._receive(request, uploads)
+            if "people" not in sent:
                 raise InputError("Choose a file of texts or embeddings.")
-            asked = AnalysisRequest(folder, people, outcomes, self._settings.models)
-            asked = replace(asked, predictor=predictor.source.path if predictor else None)
+            asked = AnalysisRequest(
+                folder, sent["people"], sent.get("outcomes"), self._settings.models
+            )
+            if "predictor" in sent:
+                asked = replace(asked, predictor=sent["predictor"].source.path)
             if example and "mental-health" in self._pages.catalogue.domains:
                 asked = replace(asked, model={"domain": "mental-health"})
+            if "plan" in sent:
+                opening = OpenPlan(asked, sent["plan"].source, tuple(self._constructs))
+                asked = await self._receiver.read(opening, request)
             preview = await self._receiver.read(MakePreview(asked), request)
             unread = not all(file.columns or file.embeddings for file in preview.files)
             if preview.problem and unread and not preview.problem.remedies:
@@ -160,10 +182,13 @@ class Analyze:
         return answer
 
     async def _replace(self, request: Request, token: str) -> Response:
-        if (job := self._find(token)).state != "preview":
+        job = self._find(token)
+        if job.state != "preview":
             return _go(request, f"{token}?earlier")
         try:
-            (people, outcomes, _), _ = await self._receive(request, job.request.uploads)
+            sent, _ = await self._receive(request, job.request.uploads)
+            people = sent.get("people")
+            outcomes = sent.get("outcomes")
             old = job.request
             asked = replace(old, people=people or old.people, outcomes=outcomes or old.outcomes)
             if outcomes and not people:  # scores that were marked beside the texts give way
@@ -185,8 +210,9 @@ class Analyze:
                 fields = {name: str(value).strip() for name, value in form.items()}
         if job.state != "preview":
             return _go(request, f"{token}?earlier")
-        seen, asked = job.preview, revised(job.request, job.preview, fields)
-        if set(asked.like.values()) - set(self._constructs):  # a path would name a file here
+        seen = job.preview
+        asked = revised(job.request, seen, fields)
+        if asked.constructs - set(self._constructs):  # a path would name a file here
             raise InputError("There is no such construct.", candidates=self._constructs)
         preview = await self._receiver.read(MakePreview(asked), request)
         if self._find(token).state != "preview":  # a second click came first

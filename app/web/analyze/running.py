@@ -10,21 +10,24 @@ from ...library.evaluating import evaluate
 from ...library.features import reduce
 from ...library.predicting import predict
 from ...library.reading import Study, open_table, read
+from .planning import plan_of
 from .request import AnalysisRequest, Results, RunAnalysis
 
 
 def run(task: RunAnalysis, progress: Callable[[str, float], object]) -> Results:
-    request, folder = task.request, task.request.results
-    scores = request.outcomes and open_table(request.outcomes.source)
-    study = read(open_table(request.people.source), outcomes=scores, **request.marks())
+    request = task.request
+    folder = request.results
+    scores = open_table(request.outcomes.source) if request.outcomes else None
+    study = read(open_table(request.people.source), outcomes=scores, plan=plan_of(request))
     options: dict[str, Any] = {"cache": request.uploads, "quiet": True, "progress": progress}
+    options["precision"] = study.plan.precision
     folder.mkdir()
     if request.predictor:
-        predict(study, predictor=request.predictor, output=folder / "predictions.csv", **options)
-        record = _record(folder / "predictions.csv")
-        results = Results(record.get("summary", []), notes=record["notes"])
+        output = folder / "predictions.csv"
+        predictions = predict(study, predictor=request.predictor, output=output, **options)
+        results = Results(predictions.summary, notes=predictions.notes)
     else:
-        results = _analyse(request, study, options | {"models": request.models} | request.model)
+        results = _analyse(request, study, options | {"models": request.models})
     # Participants' words stay out of what is likeliest to be passed on.
     files = sorted(file for file in folder.iterdir() if file.name != "explanation-private.html")
     with zipfile.ZipFile(folder / "fewdims.zip", "w") as archive:
@@ -38,12 +41,25 @@ def _record(table: Path) -> dict[str, Any]:
 
 
 def _analyse(request: AnalysisRequest, study: Study, options: dict[str, Any]) -> Results:
-    reduce(study, output=(features := request.results / "features.csv"), **options)
-    record = _record(features)
-    results = Results([], record["methods"], record["model"]["reason"], record["notes"])
+    """Features if there is a domain, and a report if there is an outcome."""
+    plan = study.plan
+    results = Results([])
+    if plan.domain:
+        features = request.results / "features.csv"
+        reduce(
+            study,
+            output=features,
+            domain=plan.domain,
+            method=plan.method,
+            samples=plan.samples,
+            k=plan.k,
+            release=plan.release,
+            **options,
+        )
+        record = _record(features)
+        results = Results([], record["methods"], record["model"]["reason"], record["notes"])
     if study.outcomes:
-        asked = {"like": request.like, "explain": "explain" in request.ticked}
-        report = evaluate(study, output=request.results, **options | asked)
+        report = evaluate(study, output=request.results, **options)
         notes = [note for note in report.record["notes"] if note not in study.shareable_notes]
         results = Results(report.summary, report.methods, results.reason, notes)
     (request.results / "methods.txt").write_text(results.methods + "\n", "utf-8")

@@ -1,0 +1,67 @@
+"""Everything that has one row a person, or one row an entry in a diary study."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ..reduction.transform import Floats
+from ..tables.outcomes import Outcome
+from .learner import Features, Rows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    """All of its parts have the same rows, in the same order, and `take` keeps them so.
+
+    `questions` has an embedding of each open question, if there are several. `columns` are those
+    that have no role. Rows with the same number in `groups` must share a fold.
+    """
+
+    ids: Sequence[str]
+    embeddings: Floats
+    outcomes: Sequence[Outcome]
+    texts: Sequence[Sequence[str]] | None = None
+    questions: Mapping[str, Floats] = field(default_factory=dict)
+    controls: Sequence[Outcome] = ()
+    by: Outcome | None = None
+    columns: Sequence[pl.Series] = ()
+    groups: Rows | None = None
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, kept: NDArray[np.bool_]) -> "Sample":
+        if kept.all():
+            return self
+        rows = np.flatnonzero(kept)
+        return Sample(
+            ids=list(compress(self.ids, kept)),
+            embeddings=self.embeddings[rows],
+            outcomes=[outcome.of(rows) for outcome in self.outcomes],
+            texts=None if self.texts is None else list(compress(self.texts, kept)),
+            questions={name: vectors[rows] for name, vectors in self.questions.items()},
+            controls=[control.of(rows) for control in self.controls],
+            by=None if self.by is None else self.by.of(rows),
+            columns=[column.gather(rows) for column in self.columns],
+            groups=None if self.groups is None else self.groups[rows],
+        )
+
+    @cached_property
+    def persons(self) -> Rows:
+        """Whose each row is, as a number."""
+        return np.unique(self.ids, return_inverse=True)[1]
+
+    def people_in(self, rows: Rows) -> int:
+        return len(np.unique(self.persons[rows]))
+
+    def people_with(self, outcome: Outcome) -> int:
+        return self.people_in(np.flatnonzero(np.isfinite(outcome.values)))
+
+    def features(self, name: str, values: Floats, standardise: bool = True) -> Features:
+        """Some `values`, one row for each of the sample's, to be learnt from."""
+        return Features(name, values, standardise, self.groups)

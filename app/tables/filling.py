@@ -1,0 +1,104 @@
+"""Writing what reading has found back into the plan."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import polars as pl
+
+from ..choices import NO_ID
+from ..plan.model import Plan, PlannedControl, PlannedOutcome
+from .cells import as_numbers, as_text, is_plain
+from .people import Rows
+from .roles import Role
+from .table import Table
+from .variables import Variables
+
+_LONGEST_STOCK_ANSWER = 4  # words, as in "prefer not to say". More are a person's own.
+
+Planned = TypeVar("Planned", PlannedOutcome, PlannedControl)
+
+
+def filled_plan(
+    plan: Plan, rows: Rows, score_rows: Rows | None, variables: Variables | None
+) -> Plan:
+    """`score_rows` are those of a separate table of outcomes."""
+    ids: set[str] = set()
+    for each in (rows, score_rows):
+        if each and each.roles.id:
+            ids.update(name.casefold() for name in each.ids)
+    plan = replace(
+        plan,
+        sheet=_chosen_sheet(rows.table) or plan.sheet,
+        encoding=plan.encoding or rows.table.source.encoding,
+        id_column=rows.roles.id or NO_ID,
+        text_columns=tuple(rows.roles.having(Role.TEXT)),
+        private=(*plan.private, *_private_columns(plan, rows), *_private_codes(plan, rows, ids)),
+    )
+    if score_rows:
+        plan = replace(
+            plan,
+            outcomes_sheet=_chosen_sheet(score_rows.table) or plan.outcomes_sheet,
+            outcomes_id_column=score_rows.roles.id or NO_ID,
+        )
+    if variables:
+        plan = replace(
+            plan,
+            outcomes=tuple(_without_ids(each, ids) for each in variables.planned_outcomes),
+            controls=tuple(_without_ids(each, ids) for each in variables.planned_controls),
+            by=variables.by.name if variables.by else None,
+            categorical=(),
+            like={},
+        )
+    return plan
+
+
+def _chosen_sheet(table: Table) -> str | None:
+    """A workbook's only sheet is no choice, and the next wave's may have another name."""
+    return table.header.sheet if len(table.header.sheets) > 1 else None
+
+
+def _without_ids(planned: Planned, ids: Collection[str]) -> Planned:
+    """Classes that are the people's ids stay unlisted. Small numbers are ids only by chance."""
+    classes = planned.coding.classes
+    are_ids = bool(classes) and all(name.casefold() in ids for name in classes)
+    if are_ids and as_numbers(pl.Series(classes)).has_nulls():
+        return replace(planned, coding=replace(planned.coding, classes=()))
+    return planned
+
+
+def _private_columns(plan: Plan, rows: Rows) -> list[str]:
+    """Those of `only` that hold the ids or the texts, or whose values pick people one by one."""
+    private = []
+    for name, values in plan.only.items():
+        role = rows.roles.of[rows.table.find(name)]
+        if role in (Role.ID, Role.TEXT) or len(values) > len(rows.first) / 2:
+            private.append(name)
+    return private
+
+
+def _private_codes(plan: Plan, rows: Rows, ids: Collection[str]) -> list[str]:
+    """Those that are somebody's id or text. A bare 99 is a code, even if it is an id as well."""
+    private = []
+    for code in (*plan.missing, *plan.real):
+        column, _, value = code.rpartition("=")
+        if not (column and rows.table.has(column)):
+            column = ""
+            value = code
+        is_number = not as_numbers(pl.Series([value])).has_nulls()
+        in_id_column = bool(column) and rows.table.find(column) == rows.roles.id
+        is_id = in_id_column or (not is_number and value.strip().casefold() in ids)
+        if is_id or _is_text(value, rows.frame, rows.roles.having(Role.TEXT), rows.table):
+            private.append(code)
+    return private
+
+
+def _is_text(value: str, frame: pl.DataFrame, columns: Sequence[str], table: Table) -> bool:
+    if len(value.split()) <= _LONGEST_STOCK_ANSWER:
+        return False
+    for name in columns:
+        cells = frame[name] if is_plain(frame[name]) else frame[name].explode()
+        texts = as_text(cells, table.source).str.strip_chars().str.to_lowercase()
+        if value.strip().lower() in texts:
+            return True
+    return False
