@@ -2,6 +2,7 @@
 
 PRECISIONS = ("fast", "exact")
 NO_ID = "none"  # as an id column, it says that each row is a person
+NO_CLUSTERS = "none"  # as a column of clusters, it says that there are none to look for
 NO_CODES = "nothing"  # as a code for no answer, it says that suspect numbers are real
 BASELINES = {
     "words": "bag of words",

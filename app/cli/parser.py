@@ -141,6 +141,9 @@ def build_parser() -> ArgumentParser:
     add("--control", action="append", metavar="COLUMN", help="what language should add to")
     add("--by", metavar="COLUMN", help="give accuracy and bias in each of its groups")
     add(
+        "--cluster", metavar="COLUMN|none", help="such as the school; none says not to look for one"
+    )
+    add(
         "--repeated",
         action=BooleanOptionalAction,
         help="each row has its own outcome, as in a diary",

@@ -37,6 +37,7 @@ def evaluate(
     scale: Scales | None = None,
     control: Names | None = None,
     by: str | None = None,
+    cluster: str | None = None,
     repeated: bool | None = None,
     domain: str | None = None,
     samples: int | str | None = None,
@@ -116,6 +117,7 @@ def evaluate(
         scale=scale,
         control=control,
         by=by,
+        cluster=cluster,
         repeated=repeated,
     )
     design = with_analyses(

@@ -40,6 +40,8 @@ control : str or list of str, optional
     Columns that language should add to, such as age.
 by : str, optional
     A column of groups, to give accuracy and bias in each.
+cluster : str, optional
+    A column of clusters, such as schools, or "none" to say that there are none to look for.
 repeated : bool, optional
     Each row has its own outcome, as in a diary study.
 label_column : str, optional

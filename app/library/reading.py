@@ -44,6 +44,7 @@ def read(
     scale: Scales | None = None,
     control: Names | None = None,
     by: str | None = None,
+    cluster: str | None = None,
     repeated: bool | None = None,
 ) -> Study:
     """Read people's texts or embeddings, and their outcomes, into a `Study`.
@@ -72,6 +73,7 @@ def read(
         scale=scale,
         control=control,
         by=by,
+        cluster=cluster,
         repeated=repeated,
     )
     return read_study(data, outcomes, design)

@@ -57,7 +57,7 @@ def run_plan(
     if plan.domain:
         sample, notes = without_guides(sample, offered[0], study)
     sample = scorable(sample, study)
-    grouping = find_groups(sample, plan.same_fold)
+    grouping = find_groups(sample, () if plan.cluster else None)
     sample = replace(sample, groups=grouping.groups)
     guidance = guidance_for(
         sample.embeddings,
@@ -103,7 +103,7 @@ def run_plan(
     return Report(
         ids=sample.ids,
         analyses=analyses,
-        plan=replace(_with_models(plan, request, offered), same_fold=grouping.columns),
+        plan=_with_models(plan, request, offered),
         predictor=predictor,
         record=record | _design_record(run),
         inputs=inputs,

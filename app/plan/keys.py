@@ -51,7 +51,7 @@ SETTINGS: list[dict[str, tuple[Type, str]]] = [
         "outcomes_id_column": (TEXT, 'the same in the outcomes; "none" pairs rows in order'),
         "repeated": (SWITCH, "whether each row has its own outcome, as in a diary"),
         "only": (ROWS, "the rows to keep"),
-        "same_fold": (TEXTS, "further columns whose equal values mark one person"),
+        "cluster": (TEXT, 'such as the school; "none" if there are no clusters to look for'),
     },
     {
         "text_columns": (TEXTS, "what people wrote"),
@@ -94,5 +94,9 @@ OUTCOME: dict[str, tuple[Type, str]] = {
     "items": (TEXTS, "the columns that are summed"),
     "reversed": (TEXTS, "the items that run the other way"),
     "like": (TEXT, "what it measures; a minus means the reverse"),
+    "cluster": (TEXT, "the clusters that were found to matter for it"),
 }
-CONTROL: dict[str, tuple[Type, str]] = {"name": (TEXT, "")}
+CONTROL: dict[str, tuple[Type, str]] = {
+    "name": (TEXT, ""),
+    "form": (TEXT, 'how its numbers enter the model: "categories" or "spline"'),
+}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from ..choices import BASELINES
+from ..choices import BASELINES, NO_CLUSTERS
 from ..errors import InputError
 from .model import Coding, Plan, PlannedControl, PlannedOutcome
 
@@ -34,6 +34,7 @@ def with_reading(
     scale: Scales | None = None,
     control: Names | None = None,
     by: str | None = None,
+    cluster: str | None = None,
     repeated: bool | None = None,
 ) -> Plan:
     """The plan with the keywords of `fewdims.read`. What is named again keeps its coding."""
@@ -65,6 +66,8 @@ def with_reading(
         plan = replace(plan, controls=tuple(controls))
     if categorical is not None:
         plan = replace(plan, categorical=listed(categorical))
+    if cluster is not None:
+        plan = _with_cluster(plan, str(cluster))
     return plan
 
 
@@ -160,6 +163,14 @@ def _with_values(plan: Plan, name: str, values: Any) -> Plan:
         values = {**saved, **values} if name == "only" else (*saved, *values)
     withheld = tuple(other for other in plan.withheld if other != name)
     return _with(plan, withheld=withheld, **{name: values})
+
+
+def _with_cluster(plan: Plan, cluster: str) -> Plan:
+    """What is stated replaces whatever was found for each outcome."""
+    if cluster.casefold() == NO_CLUSTERS:
+        cluster = NO_CLUSTERS
+    outcomes = [replace(outcome, cluster=None) for outcome in plan.outcomes]
+    return replace(plan, cluster=cluster, outcomes=tuple(outcomes))
 
 
 def _with_outcomes(plan: Plan, names: Sequence[str]) -> Plan:

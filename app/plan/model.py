@@ -9,11 +9,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..choices import BASELINES, PRECISIONS
+from ..choices import BASELINES, NO_CLUSTERS, PRECISIONS
 from ..errors import InputError, Remedy
 from .lines import PlanFile
 
 Kind = Literal["number", "classes"]
+Form = Literal["categories", "spline"]
 
 MIN_DRAWS = 10  # the paper's number of bootstrap samples. Fewer give no steady interval.
 MAX_DRAWS = 1000  # more only cost time
@@ -54,7 +55,8 @@ class PlannedOutcome:
     """A column to predict or, with `items`, a scale that sums some columns.
 
     `reversed` names those of the items that run the other way. `like` is the construct that it
-    measures, with a minus for the reverse, or the path of a file of statements.
+    measures, with a minus for the reverse, or the path of a file of statements. `cluster` is the
+    column of clusters that was found to matter for this outcome, if the plan states none.
     """
 
     name: str
@@ -62,6 +64,7 @@ class PlannedOutcome:
     reversed: tuple[str, ...] = ()
     coding: Coding = field(default_factory=Coding)
     like: str | None = None
+    cluster: str | None = None
 
     def __post_init__(self) -> None:
         for item in self.reversed:
@@ -74,10 +77,20 @@ class PlannedOutcome:
 
 @dataclass(frozen=True, kw_only=True)
 class PlannedControl:
-    """A column that language should add to."""
+    """A column that language should add to.
+
+    `form` says how numbers enter the model: with a mean for each value, or as a smooth curve.
+    """
 
     name: str
     coding: Coding = field(default_factory=Coding)
+    form: Form | None = None
+
+    def __post_init__(self) -> None:
+        if self.form not in (None, "categories", "spline"):
+            raise InputError(
+                f"There is no form {self.form!r}.", candidates=["categories", "spline"]
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,7 +107,7 @@ class Plan:
     outcomes_id_column: str | None = None
     repeated: bool = False  # each row has its own outcome, as in a diary
     only: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the rows to keep, by column
-    same_fold: tuple[str, ...] | None = None  # unused columns whose equal values mark one person
+    cluster: str | None = None  # a column such as the school. "none" says not to look for one.
 
     # What they wrote, and what is known of them.
     text_columns: tuple[str, ...] = ()
@@ -171,11 +184,23 @@ class Plan:
         return [item for scale in self.scales for item in scale.items]
 
     @property
+    def stated_cluster(self) -> str | None:
+        return None if self.cluster == NO_CLUSTERS else self.cluster
+
+    @property
+    def cluster_columns(self) -> list[str]:
+        """The one that is stated, and the outcomes' own."""
+        columns = [self.cluster, *(outcome.cluster for outcome in self.outcomes)]
+        return [column for column in columns if column and column != NO_CLUSTERS]
+
+    @property
     def covariates(self) -> list[str]:
-        """The columns of the controls and the groups."""
+        """The columns of the controls, the groups and the stated clusters."""
         columns = [control.name for control in self.controls]
         if self.by:
             columns.append(self.by)
+        if self.stated_cluster:
+            columns.append(self.stated_cluster)
         return columns
 
     def located(self, error: InputError, *keys: str) -> InputError:

@@ -33,7 +33,8 @@ def parse(file: PlanFile) -> Plan:
     controls = []
     for position, block in enumerate(document.get("controls", [])):
         fields = _variable(file, block, keys.CONTROL, "controls", position)
-        controls.append(PlannedControl(**fields))
+        with _at(file, "controls", position, "form"):
+            controls.append(PlannedControl(**fields))
     return replace(plan, outcomes=tuple(outcomes), controls=tuple(controls))
 
 

@@ -48,8 +48,7 @@ def _statements(part: object, known: Mapping[str, tuple[keys.Type, str]]) -> lis
     for key, (_, comment) in known.items():
         value = getattr(part, key)
         is_empty = isinstance(value, tuple | list | Mapping) and not value
-        # An empty same_fold says something: that no such column is to be looked for.
-        if value is None or (is_empty and key != "same_fold"):
+        if value is None or is_empty:
             continue
         statement = f"{key} = {_value(value)}"
         lines.append(f"{statement}  # {comment}" if comment else statement)

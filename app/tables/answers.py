@@ -11,7 +11,7 @@ import polars as pl
 from ..choices import NO_CODES
 from ..errors import InputError, Remedy
 from .cells import as_numbers, possible_codes
-from .codes import USUAL_CODES, Codes, is_declined
+from .codes import USUAL_CODES, Codes
 from .source import Source
 from .suspects import find_suspects
 
@@ -49,11 +49,7 @@ class Answers:
         self.text = self.text.set(coded, None)
 
     def _is_no_answer(self, cell: str) -> bool:
-        if self.codes.is_real(cell):
-            return False
-        meaning = self.meanings.get(cell, cell)
-        is_code = self.codes.is_declared(cell) or self.codes.is_missing(meaning)
-        return is_code or is_declined(meaning)
+        return self.codes.is_no_answer(cell, self.meanings.get(cell, cell))
 
     def shown(self, cell: str) -> str:
         return f"{cell} = {self.meanings[cell]}" if cell in self.meanings else cell

@@ -28,17 +28,20 @@ def study_roles(table: Table, scores: Table | None, plan: Plan) -> tuple[Roles, 
         Role.COVARIATE: plan.covariates,
     }
     open_outcomes = [Role.OUTCOME] if scores and not plan.outcomes else []
+    clusters = plan.cluster_columns
     if scores is None or scores is table:
-        roles = _assign(table, of_texts | of_scores, [Role.ID, Role.TEXT, *open_outcomes])
+        roles = _assign(table, of_texts | of_scores, [Role.ID, Role.TEXT, *open_outcomes], clusters)
         score_roles = None
     else:
         # A control may stand beside the texts, and an outcome is never embedded as well.
         of_texts[Role.COVARIATE] = [name for name in plan.covariates if not scores.has(name)]
         of_texts[Role.OUTCOME] = [name for name in plan.outcome_columns if table.has(name)]
-        roles = _assign(table, of_texts, [Role.ID, Role.TEXT])
+        roles = _assign(table, of_texts, [Role.ID, Role.TEXT], clusters)
         of_scores[Role.COVARIATE] = [name for name in plan.covariates if scores.has(name)]
         of_scores[Role.ID] = _listed(plan.outcomes_id_column)
-        score_roles = _assign(scores, of_scores, [Role.ID, *open_outcomes], partner=roles.id)
+        score_roles = _assign(
+            scores, of_scores, [Role.ID, *open_outcomes], clusters, partner=roles.id
+        )
     _check_turns(table, roles, plan.only)
     return roles, score_roles
 
@@ -69,9 +72,13 @@ def _assign(
     table: Table,
     said: Mapping[Role, Sequence[str]],
     find: Collection[Role],
+    clusters: Sequence[str] = (),
     partner: str | None = None,
 ) -> Roles:
-    """The roles to `find` are looked for only if nothing is `said` of them."""
+    """The roles to `find` are looked for only if nothing is `said` of them.
+
+    They are never found among the columns of `clusters`.
+    """
     roles = Roles(dict.fromkeys(table.columns, Role.OTHER))
     for role, columns in said.items():
         for name in columns:
@@ -82,6 +89,7 @@ def _assign(
                 problem = f"'{column}' cannot be both {roles.of[column]} and {role}."
                 raise table.source.error(problem)
             roles.give(role, [column])
+    set_aside = _set_aside(table, roles, clusters)
     wanted = {role for role in find if not said.get(role)}
     if Role.TEXT in wanted and not table.holds_embeddings:
         find_texts(table, roles)
@@ -93,7 +101,21 @@ def _assign(
         records = survey_records(table.columns)
         free = [column for column in roles.having(Role.OTHER) if column not in records]
         roles.give(Role.OUTCOME, [column for column in free if not _names_people(column)])
+    roles.of.update(dict.fromkeys(set_aside, Role.OTHER))
     return roles
+
+
+def _set_aside(table: Table, roles: Roles, clusters: Sequence[str]) -> list[str]:
+    """Hide from the searches those columns of clusters that have no role, and list them."""
+    hidden = []
+    for column in map(table.find, filter(table.has, clusters)):
+        role = roles.of[column]
+        if role in (Role.ID, Role.TEXT):
+            raise table.source.error(f"'{column}' cannot be both {role} and cluster.")
+        if role == Role.OTHER:
+            roles.of[column] = Role.COVARIATE
+            hidden.append(column)
+    return hidden
 
 
 def _names_people(column: str) -> bool:

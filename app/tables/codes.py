@@ -74,6 +74,12 @@ class Codes:
     def is_missing(self, cell: str) -> bool:
         return self.is_declared(cell) or (is_marker(cell) and not self.is_real(cell))
 
+    def is_no_answer(self, cell: str, meaning: str) -> bool:
+        """`meaning` is the label that SPSS or Stata gives the cell, or else the cell again."""
+        if self.is_real(cell):
+            return False
+        return self.is_declared(cell) or self.is_missing(meaning) or is_declined(meaning)
+
     def is_no_text(self, cell: str) -> bool:
         if len(cell) > _LONGEST_CODE:
             return not cell.strip()

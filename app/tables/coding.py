@@ -31,19 +31,19 @@ class Coded:
     coding: Coding
 
 
-def code(answers: Answers, stated: Coding) -> Coded:
+def code(answers: Answers, stated: Coding, most_classes: int | None = None) -> Coded:
     """The result's coding is complete: reading by it gives the same values, with no guess."""
     if stated.classes:
         return Coded(_stated_classes(answers, stated.classes), stated)
     if stated.kind == "classes":
         numbers = answers.plain_numbers()
         answers.check_suspects(numbers, classes=True)
-        return _found_classes(answers, numbers)
+        return found_classes(answers, numbers, most_classes)
     if stated.kind == "number" or stated.labels:
         values = _stated_numbers(answers, stated.labels)
         _check_range(answers, values, stated.range)
         return Coded(values, replace(stated, kind="number"))
-    guessed = _guess(answers)
+    guessed = _guess(answers, most_classes)
     if stated.range is None:
         return guessed
     values = as_scores(guessed)
@@ -152,7 +152,7 @@ def _misfit(answers: Answers, where: pl.Series, key: str, advice: str) -> Misfit
     return error
 
 
-def _guess(answers: Answers) -> Coded:
+def _guess(answers: Answers, most_classes: int | None) -> Coded:
     """Numbers, if most cells are numbers or rating labels, with more than two values."""
     numbers = answers.plain_numbers()
     answers.check_ticks(numbers)
@@ -164,12 +164,12 @@ def _guess(answers: Answers) -> Coded:
         is_nominal = set(answers.text.drop_nulls()) <= set(answers.meanings)
     if is_nominal or answers.are_mostly_words(numbers):
         answers.check_suspects(numbers, classes=True)
-        return _found_classes(answers, numbers)
+        return found_classes(answers, numbers, most_classes)
     answers.check_words(numbers)
     answers.check_marks(numbers)
     answers.check_suspects(numbers, classes=False)
     if numbers.drop_nulls().n_unique() <= 2:
-        return _found_classes(answers, numbers)
+        return found_classes(answers, numbers, most_classes)
     values = numbers.to_numpy()
     return Coded(values, number_coding(answers, values))
 
@@ -194,14 +194,16 @@ def _ratings(answers: Answers, numbers: pl.Series) -> pl.Series | None:
     return keys.replace_strict(order, range(1, len(order) + 1), return_dtype=pl.Float64)
 
 
-def _found_classes(answers: Answers, numbers: pl.Series) -> Coded:
+def found_classes(answers: Answers, numbers: pl.Series, most: int | None) -> Coded:
     """The classes that are present, in the order of their numbers or of the alphabet."""
     text = answers.text
     keys = numbers if numbers.count() == text.count() else label_keys(text)  # 1 is 1.0
-    distinct = keys.drop_nulls().unique().sort()
-    most = min(MAX_CLASSES, max(text.count() / 2, 2))  # on average, a class needs two people
-    if len(distinct) > most:
+    cells = pl.DataFrame({"key": keys, "text": text}).drop_nulls()
+    distinct = cells.unique("key", keep="first").sort("key")["text"]
+    if most is None:
+        most = min(MAX_CLASSES, text.count() // 2)  # on average, a class needs two people
+    if len(distinct) > max(most, 2):
         raise UnusableError(f"it has {len(distinct)} different labels, too many for classes")
-    classes = tuple(answers.shown(text.filter(keys == key)[0]) for key in distinct)
+    classes = tuple(map(answers.shown, distinct))
     positions = (keys.rank("dense") - 1).cast(pl.Float64)
     return Coded(positions.to_numpy(), Coding(kind="classes", classes=classes))

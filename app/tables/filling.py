@@ -8,6 +8,7 @@ import polars as pl
 
 from ..choices import NO_ID
 from ..plan.model import Plan, PlannedControl, PlannedOutcome
+from . import names
 from .cells import as_numbers, as_text, is_plain
 from .people import Rows
 from .roles import Role
@@ -15,6 +16,7 @@ from .table import Table
 from .variables import Variables
 
 _LONGEST_STOCK_ANSWER = 4  # words, as in "prefer not to say". More are a person's own.
+_MOST_LISTED = 20  # classes of a control. More are sites or pairs, which may point at people.
 
 Planned = TypeVar("Planned", PlannedOutcome, PlannedControl)
 
@@ -45,7 +47,7 @@ def filled_plan(
         plan = replace(
             plan,
             outcomes=tuple(_without_ids(each, ids) for each in variables.planned_outcomes),
-            controls=tuple(_without_ids(each, ids) for each in variables.planned_controls),
+            controls=tuple(_shareable(each, ids) for each in variables.planned_controls),
             by=variables.by.name if variables.by else None,
             categorical=(),
             like={},
@@ -65,6 +67,15 @@ def _without_ids(planned: Planned, ids: Collection[str]) -> Planned:
     if are_ids and as_numbers(pl.Series(classes)).has_nulls():
         return replace(planned, coding=replace(planned.coding, classes=()))
     return planned
+
+
+def _shareable(control: PlannedControl, ids: Collection[str]) -> PlannedControl:
+    """The order of a control's classes changes no result, so they need not be listed."""
+    classes = control.coding.classes
+    called_id = names.is_id(control.name) or names.ends_in_id(control.name)
+    if len(classes) > _MOST_LISTED or called_id:
+        return replace(control, coding=replace(control.coding, classes=()))
+    return _without_ids(control, ids)
 
 
 def _private_columns(plan: Plan, rows: Rows) -> list[str]:

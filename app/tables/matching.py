@@ -11,12 +11,13 @@ from ..choices import NO_ID
 from ..errors import Remedy
 from . import names
 from .answers import Answers, UnusableError
-from .cells import as_text, is_plain, possible_codes
+from .cells import as_text, is_plain, label_keys, possible_codes
 from .codes import Codes
 from .people import Rows
 from .source import ROW
 
 _WITH_UNIT = r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$"  # such as $12 or 40%
+_WHOLE_WITH_ZEROS = r"^(-?\d+)[.,]0+$"  # such as 1.0
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,49 @@ class Matched:
         return self._first_rows.is_not_null()
 
     def cells(self, column: str) -> pl.Series:
-        return self.rows.frame[column].gather(self._first_rows)
+        """Each person's first cell that holds an answer, or else their first."""
+        cells = self.rows.frame[column]
+        if self._one_row_each or not is_plain(cells):
+            return cells.gather(self._first_rows)
+        answering = self._first_labelled_rows(self._row_labels(column))
+        return cells.gather(answering.fill_null(self._first_rows))
+
+    def labels(self, column: str) -> pl.Series:
+        """Each person's first answer as a label, or null."""
+        labels = self._row_labels(column)
+        return labels.gather(self._first_labelled_rows(labels))
+
+    def row_that_differs(self, column: str) -> int | None:
+        """The number of the first row whose label is not that of its person's earlier rows."""
+        rows = self.rows
+        cells = pl.DataFrame(
+            {
+                "id": rows.ids,
+                "owner": self.owners,
+                "label": self._row_labels(column),
+                "row": rows.frame[ROW],
+            }
+        )
+        distinct = cells.drop_nulls().unique(["id", "label"], keep="first", maintain_order=True)
+        again = distinct["row"].filter(~distinct["id"].is_first_distinct())
+        return again[0] if len(again) else None
+
+    def _row_labels(self, column: str) -> pl.Series:
+        """In lower case, with 1 for 1.0, and with null for no answer."""
+        table = self.rows.table
+        text = as_text(self.rows.frame[column], table.source).str.strip_chars()
+        codes = Codes.of(column, self.rows.plan)
+        meanings = table.header.value_labels.get(column, {})
+        absent = [""]
+        for cell in possible_codes(text, numbers_too=bool(codes.missing or meanings)):
+            if codes.is_no_answer(cell, meanings.get(cell, cell)):
+                absent.append(cell)
+        labels = label_keys(text.set(text.is_in(absent), None))
+        return labels.str.replace(_WHOLE_WITH_ZEROS, "$1")
+
+    def _first_labelled_rows(self, labels: pl.Series) -> pl.Series:
+        rows = self.owners.to_frame("owner").with_row_index().filter(labels.is_not_null())
+        return self._by_person(rows.unique("owner", keep="first"))["index"]
 
     def answers(self, column: str, among: pl.Series) -> Answers:
         """A person's rows may repeat an answer or leave it blank, but must not differ."""

@@ -31,6 +31,10 @@ _ID_NAMES = [
     "docid",
     "filename",
 ]
+_GROUPINGS = (
+    *("site", "centre", "center", "clinic", "hospital", "school", "classroom", "country"),
+    *("region", "lab", "team", "cluster", "pair", "dyad", "couple", "family", "household"),
+)
 _TEXT_NOUNS = (
     "message",
     "text",
@@ -76,6 +80,17 @@ def is_id(name: str) -> bool:
 
 def id_rank(name: str) -> int:
     return _ID_NAMES.index(plain(name))
+
+
+def is_surely_id(name: str) -> bool:
+    """Unlike "subject" or "group_id", which may name groups of people."""
+    return is_id(name) and id_rank(name) <= id_rank("id")
+
+
+def is_grouping(name: str) -> bool:
+    """Such as "site", "pair_number" or "therapist_id"."""
+    usual = {noun + ending for noun in _GROUPINGS for ending in ("", *_NUMBERING)}
+    return plain(name) in usual or ends_in_id(name)
 
 
 def ends_in_id(name: str) -> bool:

@@ -38,5 +38,8 @@ def check_columns(plan: Plan, table: Table, scores: Table | None) -> None:
         require(plan.by, either, "by")
     for column in plan.categorical:
         require(column, either, "categorical")
-    for column in plan.same_fold or ():
-        require(column, either, "same_fold")
+    if plan.stated_cluster:
+        require(plan.stated_cluster, either, "cluster")
+    for outcome in plan.outcomes:
+        if outcome.cluster in plan.cluster_columns:
+            require(str(outcome.cluster), either, "outcomes", outcome.name, "cluster")

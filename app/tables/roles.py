@@ -12,7 +12,7 @@ class Role(StrEnum):
     TEXT = "text"
     OUTCOME = "outcome"
     ITEM = "item"  # of a scale
-    COVARIATE = "control or group"
+    COVARIATE = "control, group or cluster"
     LABEL = "label"  # of an example for classify
     OTHER = "other"
 

@@ -15,6 +15,8 @@ from ..errors import Remedy, quoted
 from ..plan.model import Plan
 from .assigning import study_roles
 from .cells import is_total
+from .clusters import cluster_labels, with_checked_clusters
+from .covariates import check_groups
 from .filling import filled_plan
 from .matching import Matched, match
 from .outcomes import MIN_PEOPLE, Outcome
@@ -61,6 +63,7 @@ class Study:
         plan.check_complete()
         if plan.file:
             check_columns(plan, table, scores)
+        check_groups(plan)
 
         kept = kept_rows(table, plan.only)
         kept_scores = kept if scores is table else scores and kept_rows(scores)
@@ -88,7 +91,8 @@ class Study:
         self.outcomes: list[Outcome] = variables.outcomes if variables else []
         self.controls: list[Outcome] = variables.controls if variables else []
         self.by: Outcome | None = variables.by if variables else None
-        self.plan = filled_plan(plan, rows, score_rows, variables)
+        filled = filled_plan(plan, rows, score_rows, variables)
+        self.plan = with_checked_clusters(filled, self._tables)
 
     def __repr__(self) -> str:
         return " ".join(["<Study.", *self.notes]) + ">"
@@ -154,12 +158,19 @@ class Study:
 
     @property
     def columns(self) -> pl.DataFrame:
-        """The columns that have no role, from each person's first row."""
+        """The columns that have no role, with each person's first answer in each."""
         columns = {}
         for table in self._tables:
             for column in table.rows.roles.having(Role.OTHER):
                 columns[column] = table.cells(column)
         return pl.DataFrame(columns)
+
+    def labels(self, name: str) -> pl.Series:
+        """A column of either table as strings, one for each of the `ids`, with null for no answer.
+
+        They are in lower case, and 1.0 is "1", so that equal labels mean one cluster.
+        """
+        return cluster_labels(self._tables, self.ids, name, self.plan)
 
     def _note(self, *notes: str) -> None:
         self.notes += notes

@@ -13,6 +13,7 @@ from .answers import Answers, UnusableError
 from .cells import as_numbers
 from .codes import Codes
 from .coding import Coded, MisfitError, code
+from .covariates import code_control, code_groups
 from .matching import Matched
 from .outcomes import MIN_CLASS, Outcome
 from .roles import Role
@@ -31,6 +32,7 @@ class Variables:
         self, tables: Sequence[Matched], ids: list[str], among: pl.Series, plan: Plan
     ) -> None:
         self._tables = tables
+        self._ids = ids
         self._ids_as_numbers = as_numbers(pl.Series(ids))
         self._among = among
         self._plan = plan
@@ -65,10 +67,10 @@ class Variables:
     def _answers(self, name: str) -> Answers:
         return self._table_with(name).answers(self._column(name), self._among)
 
-    def _code(self, answers: Answers, stated: Coding) -> Coded:
-        if answers.name in self._categorical and stated.kind != "classes":
-            stated = _CLASSES
-        return code(answers, stated)
+    def _stated(self, answers: Answers, coding: Coding) -> Coding:
+        if answers.name in self._categorical and coding.kind != "classes":
+            return _CLASSES
+        return coding
 
     @contextmanager
     def _needed(self, block: str, name: str) -> Iterator[None]:
@@ -88,14 +90,17 @@ class Variables:
     def _add_control(self, planned: PlannedControl) -> None:
         with self._needed("controls", planned.name):
             answers = self._answers(planned.name)
-            coded = self._code(answers, planned.coding)
+            coded = code_control(answers, self._stated(answers, planned.coding))
         self.controls.append(self._covariate(answers, coded))
-        self.planned_controls.append(PlannedControl(name=answers.name, coding=coded.coding))
+        form = None if coded.coding.classes else planned.form
+        self.planned_controls.append(
+            PlannedControl(name=answers.name, coding=coded.coding, form=form)
+        )
 
     def _groups(self, name: str) -> Outcome:
         with self._needed("by", name):
             answers = self._answers(name)
-            return self._covariate(answers, code(answers, _CLASSES))
+            return self._covariate(answers, code_groups(answers, self._ids))
 
     def _covariate(self, answers: Answers, coded: Coded) -> Outcome:
         self.notes += [f"'{answers.name}', {note}." for note in answers.notes]
@@ -136,7 +141,7 @@ class Variables:
         answers = self._answers(planned.name)
         if self._is_copy_of_id(answers):
             raise UnusableError("it is a copy of the id")
-        coded = self._code(answers, planned.coding)
+        coded = code(answers, self._stated(answers, planned.coding))
         self._add(Outcome(answers.name, coded.values, coded.coding.classes), answers.notes)
         self.planned_outcomes.append(replace(planned, name=answers.name, coding=coded.coding))
 

@@ -16,6 +16,7 @@ _CONTROLS = {
     "real": "give {} as a real value below",
     "only": "give {} as the rows to keep below",
     "control": "mark {} as a control",
+    "cluster": "mark {} as clusters",
     "repeated": "tick that box below",
     "domain": "choose a domain",
     "method": "choose another method",
@@ -26,6 +27,10 @@ _CONTROLS = {
 _PARTICULAR: dict[tuple[str, object], str] = {
     ("k", ...): "empty “Or dimensions (k)”",
     ("id_column", "none"): "leave every column unmarked as naming the people",
+    ("by", ...): "mark no column as groups to compare",
+    ("cluster", None): "mark their column as clusters",
+    ("cluster", ...): "mark no column as clusters",
+    ("cluster", "none"): "mark no column as clusters, and tick “There are no clusters”",
 }
 
 

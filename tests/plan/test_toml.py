@@ -20,6 +20,8 @@ number_codings = st.builds(
     range=st.none() | ranges,
 )
 codings = number_codings | st.builds(Coding, kind=st.just("classes"), classes=several)
+forms = st.sampled_from([None, "categories", "spline"])
+controls = st.builds(PlannedControl, name=words, coding=codings, form=forms)
 
 
 @st.composite
@@ -31,6 +33,7 @@ def outcomes(draw):
         reversed=items[: draw(st.integers(0, 2))],
         coding=draw(number_codings if items else codings),
         like=draw(st.sampled_from([None, "stress", "-age"])),
+        cluster=draw(st.none() | words),
     )
 
 
@@ -40,11 +43,11 @@ plans = st.builds(
     id_column=st.sampled_from([None, "none", 'participant\'s "code"']),
     repeated=st.booleans(),
     only=st.dictionaries(words, several, max_size=2),
-    same_fold=st.none() | several,
+    cluster=st.none() | words,
     text_columns=several,
     missing=several,
     outcomes=st.lists(outcomes(), max_size=3).map(tuple),
-    controls=st.lists(st.builds(PlannedControl, name=words, coding=codings), max_size=2).map(tuple),
+    controls=st.lists(controls, max_size=2).map(tuple),
     by=st.none() | words,
     k=st.none() | st.integers(1, 768),
     seed=st.integers(0, 2**32 - 1),

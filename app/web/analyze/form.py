@@ -25,6 +25,7 @@ _COVARIATES = {
     marks.CONTROL: "control: a number",
     marks.CONTROL_CLASSES: "control: classes",
     marks.GROUP: "groups to compare",
+    marks.CLUSTER: "clusters, such as schools",
 }
 # A code may be words, such as "no answer", so a space or bare comma ends one only before a number.
 _BETWEEN_CODES = re.compile(r"\s*;\s*|,\s+|[,\s]+(?=-?\d+(?:[,;\s]|$))")

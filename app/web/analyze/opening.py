@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from ...choices import NO_ID
+from ...choices import NO_CLUSTERS, NO_ID
 from ...errors import InputError
 from ...library.reading import Table, open_table, read
 from ...library.shipped import shipped
@@ -78,9 +78,10 @@ def _safe_to_run(plan: Plan, constructs: Collection[str]) -> Plan:
 
 
 def _for_new_people(plan: Plan, scores: Table) -> Plan:
-    """A predictor needs no controls or groups, and its people may have no outcomes yet."""
+    """A predictor needs no controls, groups or clusters, and its people may have no outcomes."""
     present = [each for each in plan.outcomes if all(map(scores.has, each.items or [each.name]))]
-    return replace(plan, outcomes=tuple(present), controls=(), by=None, same_fold=None)
+    outcomes = tuple(replace(each, cluster=None) for each in present)
+    return replace(plan, outcomes=outcomes, controls=(), by=None, cluster=None)
 
 
 def _showing(
@@ -99,6 +100,8 @@ def _showing(
     ticked = {name for name in ("repeated", "explain") if getattr(plan, name)}
     if plan.outcomes_id_column == NO_ID:
         ticked.add("by_order")
+    if plan.cluster == NO_CLUSTERS:
+        ticked.add("no_clusters")
     request = replace(
         request,
         people=people,

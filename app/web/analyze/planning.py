@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...choices import NO_CLUSTERS
 from ...errors import InputError
 from ...plan.keywords import with_analyses, with_reading
 from ...plan.model import Coding, Plan, PlannedControl, PlannedOutcome
 from ...rule import parse_count
 from .request import (
     CLASSES,
+    CLUSTER,
     CONTROL,
     CONTROL_CLASSES,
     GROUP,
@@ -38,11 +40,14 @@ def plan_of(request: AnalysisRequest) -> Plan:
         outcomes=_outcomes(request),
         controls=_controls(request),
         by=groups[0] if groups else None,
+        cluster=_cluster(request),
         repeated="repeated" in request.ticked,
         explain="explain" in request.ticked,
         missing=tuple(request.lists["missing"]),
         real=tuple(request.lists["real"]),
     )
+    if plan.cluster != saved.cluster:
+        plan = with_reading(plan, cluster=plan.cluster)
     if request.lists["only"] != lists_of(saved)["only"]:
         plan = with_reading(plan, only=request.lists["only"])
     return _with_model(plan, request.model)
@@ -54,6 +59,8 @@ def marks_of(plan: Plan) -> dict[str, str]:
     for outcome in plan.outcomes:
         if not outcome.items:
             marks[outcome.name] = CLASSES if outcome.coding.kind == "classes" else SCORE
+    if plan.stated_cluster:
+        marks[plan.stated_cluster] = CLUSTER
     if plan.by:
         marks[plan.by] = GROUP
     for control in plan.controls:
@@ -97,25 +104,44 @@ def _coding(saved: Coding, as_classes: bool) -> Coding:
     return Coding(kind="classes") if as_classes else Coding()
 
 
+def _cluster(request: AnalysisRequest) -> str | None:
+    """A column has one mark, so a plan's clusters may show as a control or as the groups."""
+    marked = list(dict.fromkeys(request.having(CLUSTER)))
+    if len(marked) > 1:
+        raise InputError("Only one column can give the clusters.")
+    if "no_clusters" in request.ticked:
+        if marked:
+            raise InputError(
+                f"'{marked[0]}' is marked as clusters, but “There are no clusters” is ticked."
+            )
+        return NO_CLUSTERS
+    if marked:
+        return marked[0]
+    saved = request.saved.stated_cluster
+    has_two_roles = request.saved.covariates.count(saved or "") > 1
+    if has_two_roles and saved in request.having(CONTROL, CONTROL_CLASSES, GROUP):
+        return saved
+    return None
+
+
 def _controls(request: AnalysisRequest) -> tuple[PlannedControl, ...]:
-    saved = {control.name: control.coding for control in request.saved.controls}
+    saved = {control.name: control for control in request.saved.controls}
     classes = request.having(CONTROL_CLASSES)
     controls = []
     for name in _in_saved_order(request.having(CONTROL, CONTROL_CLASSES), list(saved)):
-        coding = _coding(saved.get(name, Coding()), name in classes)
-        controls.append(PlannedControl(name=name, coding=coding))
+        control = saved.get(name, PlannedControl(name=name))
+        controls.append(replace(control, coding=_coding(control.coding, name in classes)))
     return tuple(controls)
 
 
 def _outcomes(request: AnalysisRequest) -> tuple[PlannedOutcome, ...]:
-    saved = {each.name: each.coding for each in request.saved.outcomes if not each.items}
+    saved = {each.name: each for each in request.saved.outcomes if not each.items}
     classes = request.having(CLASSES)
     outcomes = _scales(request)
     for name in request.having(SCORE, CLASSES):
-        coding = _coding(saved.get(name, Coding()), name in classes)
-        outcomes.append(
-            PlannedOutcome(name=name, coding=coding, like=request.scores.like.get(name))
-        )
+        outcome = saved.get(name, PlannedOutcome(name=name))
+        coding = _coding(outcome.coding, name in classes)
+        outcomes.append(replace(outcome, coding=coding, like=request.scores.like.get(name)))
     places = {each.name: place for place, each in enumerate(request.saved.outcomes)}
     return tuple(sorted(outcomes, key=lambda each: places.get(each.name, len(places))))
 

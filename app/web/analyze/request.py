@@ -17,12 +17,13 @@ CLASSES = "classes"
 CONTROL = "control"
 CONTROL_CLASSES = "control-classes"
 GROUP = "by"
+CLUSTER = "cluster"
 ITEM = "item"
 REVERSED = "reversed"
 
 MAX_COLUMNS = 2000
 LISTS = ("missing", "real", "only")
-TICKS = ("repeated", "explain", "by_order")
+TICKS = ("repeated", "explain", "by_order", "no_clusters")
 
 
 @dataclass(frozen=True)
