@@ -149,6 +149,13 @@ def build_parser() -> ArgumentParser:
         help="each row has its own outcome, as in a diary",
     )
     add("--scale", action="append", metavar="NAME=ITEM,-ITEM", help="an outcome that sums items")
+    add(
+        "--labels",
+        action="append",
+        metavar="NAME=LABEL,LABEL",
+        help="rating labels, lowest first; or with numbers, as in mood=never=0,often=1",
+    )
+    add("--range", action="append", metavar="NAME=LOW,HIGH", help="the answers that were on offer")
     add("--like", action="append", metavar="OUTCOME=CONSTRUCT", help="such as phq9=depression")
     add(
         "--explain",

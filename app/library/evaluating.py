@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..plan.codings import Labels, Ranges
 from ..plan.keywords import ByColumn, Likes, Names, Scales, with_analyses, with_reading
 from ..plan.model import Plan
 from ..reports.folder import check_folder
@@ -35,6 +36,8 @@ def evaluate(
     outcomes_id_column: str | None = None,
     categorical: Names | None = None,
     scale: Scales | None = None,
+    labels: Labels | None = None,
+    range: Ranges | None = None,
     control: Names | None = None,
     by: str | None = None,
     cluster: str | None = None,
@@ -115,6 +118,8 @@ def evaluate(
         outcomes_id_column=outcomes_id_column,
         categorical=categorical,
         scale=scale,
+        labels=labels,
+        range=range,
         control=control,
         by=by,
         cluster=cluster,

@@ -36,6 +36,11 @@ categorical : str or list of str, optional
     Columns whose numbers are classes.
 scale : str, list of str or dict, optional
     An outcome that sums items, as in "stress=q1,-q2,q3". A minus marks a reversed item.
+labels : dict, str or list of str, optional
+    The rating labels of an outcome or scale, lowest first, as in {"mood": ["bad", "fair", "good"]}.
+    They count from 1, unless each has its number, as in {"mood": {"bad": 0, "good": 1}}.
+range : dict, str or list of str, optional
+    The lowest and highest answer on offer in an outcome or a scale's items, as in {"mood": (1, 5)}.
 control : str or list of str, optional
     Columns that language should add to, such as age.
 by : str, optional

@@ -9,6 +9,7 @@ import polars as pl
 
 from ..choices import NO_ID
 from ..errors import InputError
+from ..plan.codings import Labels, Ranges
 from ..plan.keywords import ByColumn, Names, Scales, with_reading
 from ..plan.model import Plan
 from ..plan.toml import load_plan
@@ -42,6 +43,8 @@ def read(
     outcomes_id_column: str | None = None,
     categorical: Names | None = None,
     scale: Scales | None = None,
+    labels: Labels | None = None,
+    range: Ranges | None = None,
     control: Names | None = None,
     by: str | None = None,
     cluster: str | None = None,
@@ -71,6 +74,8 @@ def read(
         outcomes_id_column=outcomes_id_column,
         categorical=categorical,
         scale=scale,
+        labels=labels,
+        range=range,
         control=control,
         by=by,
         cluster=cluster,

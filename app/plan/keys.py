@@ -39,6 +39,10 @@ PAIR = Type("two numbers in square brackets", _is_pair)
 ROWS = Type('a table such as { speaker = ["participant"] }', _table_of(_list_of(_is_text)))
 CONSTRUCTS = Type('a table such as { phq9 = "depression" }', _table_of(_is_text))
 LABELS = Type("a table such as { never = 0, often = 1 }", _table_of(_is_number))
+LABELS_BY_NAME = Type(
+    "a table such as { mood = { never = 0, often = 1 } }", _table_of(_table_of(_is_number))
+)
+RANGES = Type("a table such as { mood = [1, 5] }", _table_of(_is_pair))
 BLOCKS = Type("blocks under double square brackets", _list_of(lambda v: isinstance(v, dict)))
 
 # In the order of the file, with an empty line between the groups.
@@ -60,6 +64,8 @@ SETTINGS: list[dict[str, tuple[Type, str]]] = [
         "withheld": (TEXTS, "these held ids or texts, so give them again"),
         "by": (TEXT, "the groups in which to give accuracy and bias"),
         "categorical": (TEXTS, "columns whose numbers are classes"),
+        "labels": (LABELS_BY_NAME, "the number of each answer, by outcome"),
+        "range": (RANGES, "the lowest and highest answer, by outcome"),
         "like": (CONSTRUCTS, "what each outcome measures"),
     },
     {
@@ -87,6 +93,7 @@ CODING: dict[str, tuple[Type, str]] = {
     "kind": (TEXT, '"number" or "classes"'),
     "classes": (TEXTS, "in order; the second of two is the high one"),
     "range": (PAIR, "the lowest and highest answer, on which items are reversed"),
+    "range_guessed": (SWITCH, "so answers beyond it are let through; delete this if it is right"),
     "labels": (LABELS, "the number of each answer"),
 }
 OUTCOME: dict[str, tuple[Type, str]] = {

@@ -1,6 +1,5 @@
 """Overriding a plan with the library's keywords. A keyword that is None changes nothing."""
 
-import csv
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -8,6 +7,7 @@ from typing import Any
 
 from ..choices import BASELINES, NO_CLUSTERS
 from ..errors import InputError
+from .codings import Labels, Ranges, lowest_and_highest, numbered_labels, split
 from .model import Coding, Plan, PlannedControl, PlannedOutcome
 
 Names = str | Iterable[str]  # one column, or several
@@ -32,6 +32,8 @@ def with_reading(
     outcomes_id_column: str | None = None,
     categorical: Names | None = None,
     scale: Scales | None = None,
+    labels: Labels | None = None,
+    range: Ranges | None = None,
     control: Names | None = None,
     by: str | None = None,
     cluster: str | None = None,
@@ -66,6 +68,14 @@ def with_reading(
         plan = replace(plan, controls=tuple(controls))
     if categorical is not None:
         plan = replace(plan, categorical=listed(categorical))
+    if labels is not None:
+        said = _by_name(labels, "mood=never,sometimes,often")
+        numbered = {name: numbered_labels(name, given) for name, given in said.items()}
+        plan = replace(plan, labels={**plan.labels, **numbered})
+    if range is not None:
+        said = _by_name(range, "mood=1,5")
+        limits = {name: lowest_and_highest(name, given) for name, given in said.items()}
+        plan = replace(plan, range={**plan.range, **limits})
     if cluster is not None:
         plan = _with_cluster(plan, str(cluster))
     return plan
@@ -224,11 +234,16 @@ def _scales(scale: Scales) -> dict[str, Sequence[str]]:
     scales: dict[str, Sequence[str]] = {}
     for name, items in given.items():
         if isinstance(items, str):
-            # An item whose name has a comma stands in quotation marks, as in a CSV.
-            scales[str(name)] = next(csv.reader([items], skipinitialspace=True))
+            scales[str(name)] = split(items)
         else:
             scales[str(name)] = listed(items)
     return scales
+
+
+def _by_name(said: Labels | Ranges, example: str) -> dict[str, Any]:
+    if isinstance(said, Mapping):
+        return {str(name): value for name, value in said.items()}
+    return dict(pair(each, example) for each in listed(said))
 
 
 def _constructs(like: Likes) -> dict[str, str]:

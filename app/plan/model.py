@@ -26,13 +26,15 @@ class Coding:
     """How a column's cells become numbers or classes.
 
     `labels` gives the number of each rating label, such as 4 for "agree". `range` is the lowest
-    and the highest answer on offer, on which a scale's items are reversed. `classes` are in order,
-    so that the second of two is the high one.
+    and the highest answer on offer, on which a scale's items are reversed. An answer outside it is
+    refused, unless `range_guessed` says that it only spans the answers of an earlier sample.
+    `classes` are in order, so that the second of two is the high one.
     """
 
     kind: Kind | None = None
     labels: Mapping[str, float] = field(default_factory=dict)
     range: tuple[float, float] | None = None
+    range_guessed: bool = False
     classes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -119,6 +121,8 @@ class Plan:
 
     # What is said of outcomes that are yet to be found. Reading moves it into `outcomes`.
     categorical: tuple[str, ...] = ()  # columns whose numbers are classes
+    labels: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # as in a `Coding`
+    range: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # as in a `Coding`
     like: Mapping[str, str] = field(default_factory=dict)  # each outcome's construct
 
     # The embeddings, and the pretrained models.

@@ -33,6 +33,8 @@ def _block(
 ) -> str:
     coding_keys = dict(keys.CODING)
     _, about_labels = coding_keys.pop("labels")
+    if not variable.coding.range_guessed:
+        del coding_keys["range_guessed"]
     lines = [f"[[{title}]]  # {comment}"]
     lines += _statements(variable, own_keys)
     lines += _statements(variable.coding, coding_keys)

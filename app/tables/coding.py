@@ -11,10 +11,17 @@ from ..errors import InputError, Remedy
 from ..plan.model import Coding
 from .answers import Answers, UnusableError
 from .cells import as_numbers, label_keys
-from .likert import in_order
+from .ratings import (
+    carried_numbers,
+    find_ratings,
+    label_words,
+    listing,
+    own_numbers,
+    unknown_order,
+    with_other_spellings,
+)
 
 MAX_CLASSES = 50  # more different labels than this are names or free answers
-_NUMBERED = r"^(-?\d+)\s*[-–=:.()]\s*(\p{L}.*?)\)?$"  # such as "1 - Not at all"
 
 
 class MisfitError(InputError):
@@ -39,72 +46,69 @@ def code(answers: Answers, stated: Coding, most_classes: int | None = None) -> C
         numbers = answers.plain_numbers()
         answers.check_suspects(numbers, classes=True)
         return found_classes(answers, numbers, most_classes)
+    if stated.kind == "number" or stated.labels or stated.range:
+        return code_scores(answers, stated)
+    return _guess(answers, most_classes)
+
+
+def code_scores(answers: Answers, stated: Coding) -> Coded:
+    """For answers that must be numbers, as a scale's items must, even if only two differ."""
     if stated.kind == "number" or stated.labels:
-        values = _stated_numbers(answers, stated.labels)
-        _check_range(answers, values, stated.range)
-        return Coded(values, replace(stated, kind="number"))
-    guessed = _guess(answers, most_classes)
-    if stated.range is None:
-        return guessed
-    values = as_scores(guessed)
-    _check_range(answers, values, stated.range)
-    return Coded(values, replace(number_coding(answers, values), range=stated.range))
+        numbers = _stated_numbers(answers, stated.labels)
+        coding = replace(stated, kind="number")
+    else:
+        numbers, coding = _found_numbers(answers, stated)
+    _check_scores(answers, numbers, coding)
+    return Coded(numbers.to_numpy(), coding)
 
 
-def as_scores(coded: Coded) -> NDArray[np.float64]:
-    """Two classes as their own numbers if they are numbers, and otherwise as 0 and 1."""
-    classes = coded.coding.classes
-    if len(classes) > 2:
-        raise UnusableError("it holds labels whose order is not known")
-    numbers = as_numbers(pl.Series(classes, dtype=pl.String))
-    if not classes or numbers.has_nulls():
-        return coded.values
-    scores = np.where(coded.values, numbers[-1], numbers[0])
-    return np.where(np.isnan(coded.values), np.nan, scores)
-
-
-def number_coding(answers: Answers, values: NDArray[np.float64]) -> Coding:
-    """The coding that gives these values. Cells that carry their own numbers need no labels."""
-    if np.array_equal(_own_numbers(answers).to_numpy(), values, equal_nan=True):
-        return Coding(kind="number")
-    pairs = pl.DataFrame({"label": label_keys(answers.text), "number": values})
-    pairs = pairs.drop_nulls().unique().sort("number", "label")
-    return Coding(kind="number", labels=dict(pairs.iter_rows()))
-
-
-def _leading_numbers(text: pl.Series) -> pl.Series:
-    """The 1 of "1 - Not at all"."""
-    return text.str.extract(_NUMBERED, 1).cast(pl.Float64, strict=False)
-
-
-def _own_numbers(answers: Answers) -> pl.Series:
+def _found_numbers(answers: Answers, stated: Coding) -> tuple[pl.Series, Coding]:
     numbers = answers.plain_numbers()
-    if numbers.count() == answers.text.count():
-        return numbers
-    return numbers.fill_null(_leading_numbers(answers.text))
+    answers.check_ticks(numbers)
+    coding = Coding(kind="number")
+    ratings = find_ratings(answers, stated.range, must_be_scores=True)
+    if ratings:
+        numbers = ratings.numbers
+        coding = ratings.coding
+    elif answers.are_mostly_words(numbers) and answers.text.count():
+        answers.check_suspects(numbers, classes=True)
+        raise unknown_order(answers)
+    answers.check_words(numbers)
+    if stated.range:
+        coding = replace(coding, range=stated.range, range_guessed=stated.range_guessed)
+    return numbers, coding
+
+
+def _check_scores(answers: Answers, numbers: pl.Series, coding: Coding) -> None:
+    """What a coding allows in so many words is neither a code for no answer nor a slip."""
+    answers.check_marks(numbers)
+    if coding.range and not coding.range_guessed:
+        _check_range(answers, numbers, coding.range)
+    elif not set(numbers.drop_nulls()) <= set(coding.labels.values()):
+        answers.check_suspects(numbers, classes=False)
 
 
 def _look_up(keys: pl.Series, numbers: Mapping[str, float] | Mapping[float, float]) -> pl.Series:
     return pl.Series([numbers.get(key) for key in keys], dtype=pl.Float64)
 
 
-def _stated_numbers(answers: Answers, labels: Mapping[str, float]) -> NDArray[np.float64]:
-    numbers = _own_numbers(answers)
+def _stated_numbers(answers: Answers, labels: Mapping[str, float]) -> pl.Series:
+    numbers = own_numbers(answers)
     if labels:
+        cells = label_keys(answers.text)
+        meanings = label_keys(answers.text.replace(dict(answers.meanings)))
         keys = label_keys(pl.Series(list(labels)))
         stated = dict(zip(keys, map(float, labels.values()), strict=True))
-        meanings = answers.text.replace(dict(answers.meanings))
-        by_label = _look_up(label_keys(answers.text), stated)
-        by_meaning = _look_up(label_keys(meanings), stated)
-        numbers = by_label.fill_null(by_meaning).fill_null(numbers)
-        listing = ", ".join(f"{label} = {number:g}" for label, number in labels.items())
-        answers.notes.append(f"scored {listing}")
+        stated = with_other_spellings(stated, cells.drop_nulls().unique().to_list())
+        by_label = _look_up(cells, stated)
+        by_meaning = _look_up(meanings, stated)
+        by_words = _look_up(label_words(answers), stated)
+        numbers = by_label.fill_null(by_meaning).fill_null(by_words).fill_null(numbers)
+        answers.notes.append(f"scored {listing(labels)}")
     else:
         answers.check_ticks(answers.plain_numbers())
     _check_all_coded(answers, numbers, "labels")
-    answers.check_marks(numbers)
-    answers.check_suspects(numbers, classes=False)
-    return numbers.to_numpy()
+    return numbers
 
 
 def _stated_classes(answers: Answers, classes: Sequence[str]) -> NDArray[np.float64]:
@@ -114,8 +118,8 @@ def _stated_classes(answers: Answers, classes: Sequence[str]) -> NDArray[np.floa
     ways = [
         (label_keys(shown), label_keys(names)),
         (label_keys(answers.text.replace(dict(answers.meanings))), label_keys(names)),
-        (_own_numbers(answers), as_numbers(names)),
-        (answers.plain_numbers(), _leading_numbers(names)),
+        (own_numbers(answers), as_numbers(names)),
+        (answers.plain_numbers(), carried_numbers(names)),
     ]
     positions = pl.Series([None] * len(shown), dtype=pl.Float64)
     for cells, keys in ways:
@@ -127,27 +131,36 @@ def _stated_classes(answers: Answers, classes: Sequence[str]) -> NDArray[np.floa
 
 def _check_all_coded(answers: Answers, values: pl.Series, key: str) -> None:
     lacking = values.is_null() & answers.text.is_not_null()
-    if lacking.any():
-        advice = f"which is not among the plan's {key}. Add it there, or correct it."
-        raise _misfit(answers, lacking, key, advice)
-
-
-def _check_range(
-    answers: Answers, values: NDArray[np.float64], limits: tuple[float, float] | None
-) -> None:
-    if limits is None:
+    if not lacking.any():
         return
+    if key == "classes":
+        advice = "which is not among the plan's classes. Add it there, or correct it."
+        raise _misfit(answers, lacking, key, advice)
+    advice = "which is not among its stated labels. Correct any slip."
+    restate = Remedy("To give all of the labels", "labels", [f"{answers.name}=LOWEST,...,HIGHEST"])
+    raise _misfit(answers, lacking, key, advice, restate)
+
+
+def _check_range(answers: Answers, numbers: pl.Series, limits: tuple[float, float]) -> None:
     low, high = limits
-    outside = pl.Series((values < low) | (values > high))
+    outside = ((numbers < low) | (numbers > high)).fill_null(False)
     if outside.any():
-        advice = f"outside the plan's range of {low:g} to {high:g}. Widen that, or correct it."
-        raise _misfit(answers, outside, "range", advice)
+        advice = f"outside its stated range of {low:g} to {high:g}. Correct any slip."
+        given = numbers.drop_nulls().to_numpy()
+        wider = f"{answers.name}={min(low, given.min()):.15g},{max(high, given.max()):.15g}"
+        widen = Remedy("If the range is wider", "range", [wider])
+        raise _misfit(answers, outside, "range", advice, widen)
 
 
-def _misfit(answers: Answers, where: pl.Series, key: str, advice: str) -> MisfitError:
-    cell = answers.text.filter(where)[0][:40]
-    in_row = answers.error(f"'{answers.name}' holds '{cell}', {advice}", where)
-    error = MisfitError(in_row.problem, Remedy("If it means no answer", "missing", [cell]))
+def _misfit(
+    answers: Answers, where: pl.Series, key: str, advice: str, *further: Remedy
+) -> MisfitError:
+    cell = answers.text.filter(where)[0]
+    in_row = answers.error(f"'{answers.name}' holds '{cell[:40]}', {advice}", where)
+    # A number such as 9 may be a real score in another column.
+    no_answer = f"{answers.name}={cell}" if cell.isdecimal() else cell[:40]
+    as_missing = Remedy("If it means no answer", "missing", [no_answer])
+    error = MisfitError(in_row.problem, as_missing, *further)
     error.key = key
     return error
 
@@ -156,42 +169,22 @@ def _guess(answers: Answers, most_classes: int | None) -> Coded:
     """Numbers, if most cells are numbers or rating labels, with more than two values."""
     numbers = answers.plain_numbers()
     answers.check_ticks(numbers)
-    ratings = _ratings(answers, numbers)
+    coding = Coding(kind="number")
     is_nominal = False
-    if ratings is not None:
-        numbers = ratings
+    ratings = find_ratings(answers, None, must_be_scores=False)
+    if ratings:
+        numbers = ratings.numbers
+        coding = ratings.coding
     elif answers.nominal:
         is_nominal = set(answers.text.drop_nulls()) <= set(answers.meanings)
     if is_nominal or answers.are_mostly_words(numbers):
         answers.check_suspects(numbers, classes=True)
         return found_classes(answers, numbers, most_classes)
     answers.check_words(numbers)
-    answers.check_marks(numbers)
-    answers.check_suspects(numbers, classes=False)
+    _check_scores(answers, numbers, coding)
     if numbers.drop_nulls().n_unique() <= 2:
         return found_classes(answers, numbers, most_classes)
-    values = numbers.to_numpy()
-    return Coded(values, number_coding(answers, values))
-
-
-def _ratings(answers: Answers, numbers: pl.Series) -> pl.Series | None:
-    """The numbers behind the labels of a rating scale."""
-    text = answers.text
-    if numbers.count() == text.count() and not answers.meanings:
-        return None
-    leading = _leading_numbers(text)
-    own_numbers = numbers.fill_null(leading)
-    if leading.count() and numbers.count():
-        return own_numbers
-    words = text.str.extract(_NUMBERED, 2).fill_null(text.replace(dict(answers.meanings)))
-    keys = label_keys(words)
-    order = in_order(keys.drop_nulls().unique().to_list())
-    if not order:
-        return None
-    if own_numbers.count() == text.count():
-        return own_numbers
-    answers.notes.append(f"scored 1 to {len(order)}, in the order {', '.join(order)}")
-    return keys.replace_strict(order, range(1, len(order) + 1), return_dtype=pl.Float64)
+    return Coded(numbers.to_numpy(), coding)
 
 
 def found_classes(answers: Answers, numbers: pl.Series, most: int | None) -> Coded:

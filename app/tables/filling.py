@@ -50,6 +50,8 @@ def filled_plan(
             controls=tuple(_shareable(each, ids) for each in variables.planned_controls),
             by=variables.by.name if variables.by else None,
             categorical=(),
+            labels={},
+            range={},
             like={},
         )
     return plan

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..plan.model import Coding, PlannedOutcome
 from .answers import Answers, UnusableError
 from .codes import Codes
-from .coding import as_scores, code, number_coding
+from .coding import code_scores
 from .outcomes import Outcome
 
 
@@ -25,26 +25,27 @@ def sum_items(planned: PlannedOutcome, items: Sequence[Answers], codes: Codes) -
     """A person who lacks an item has no sum.
 
     A reversed answer x counts as low + high - x (DeVellis, Scale Development, chapter 5), where
-    low and high are the coding's range, or else the lowest and the highest answer given.
+    low and high are the lowest and the highest answer on offer.
     """
+    if len(items) < 2:
+        raise UnusableError("a scale needs two or more items")
     answers = _as_one_column(planned.name, items, codes)
-    coded = code(answers, planned.coding)
-    if len(coded.coding.classes) > 2 or len(items) < 2:
-        raise UnusableError("a scale needs two or more items that are numbers")
-    values = as_scores(coded)
-    coding = coded.coding if coded.coding.kind == "number" else number_coding(answers, values)
-    scores = values.reshape(len(items), -1).copy()  # a row for each item
+    coded = code_scores(answers, planned.coding)
+    coding = coded.coding
+    scores = coded.values.reshape(len(items), -1).copy()  # a row for each item
     is_reversed = np.array([item in planned.reversed for item in planned.items])
-    low, high = coding.range or (float(np.nanmin(scores)), float(np.nanmax(scores)))
-    scores[is_reversed] = low + high - scores[is_reversed]
+    if is_reversed.any():
+        coding = _with_range(coding, coded.values)
+    if coding.range:
+        low, high = coding.range
+        scores[is_reversed] = low + high - scores[is_reversed]
     outcome = Outcome(planned.name, scores.sum(axis=0)).usable()
 
     complete = scores[:, np.isfinite(outcome.values)]
     alpha = cronbach_alpha(complete)
     notes = [f"the sum of {len(items)} items, with Cronbach's alpha {alpha:.2f}"]
     if is_reversed.any():
-        coding = replace(coding, range=(low, high))
-        notes.append(f"{is_reversed.sum()} reversed on the range {low:g} to {high:g}")
+        notes += _reversal_notes(planned, coding, coded.values)
     notes += answers.notes
     for item, item_scores in zip(planned.items, complete, strict=True):
         rest = complete.sum(axis=0) - item_scores
@@ -53,6 +54,39 @@ def sum_items(planned: PlannedOutcome, items: Sequence[Answers], codes: Codes) -
             sign = "-" if item in planned.reversed else ""
             notes.append(f"{sign}{item} runs against the other items, so check its sign")
     return Scale(replace(outcome, alpha=alpha), coding, notes)
+
+
+def _with_range(coding: Coding, values: NDArray[np.float64]) -> Coding:
+    """Unless it is stated, it is that of the labels. Bare numbers show only the answers given."""
+    if coding.range:
+        return coding
+    labelled = set(coding.labels.values())
+    answered = set(values[np.isfinite(values)].tolist())
+    possible = labelled | answered
+    if len(possible) < 2:
+        raise UnusableError("its items have fewer than two different answers")
+    limits = (float(min(possible)), float(max(possible)))
+    return replace(coding, range=limits, range_guessed=not answered <= labelled)
+
+
+def _reversal_notes(
+    planned: PlannedOutcome, coding: Coding, values: NDArray[np.float64]
+) -> list[str]:
+    assert coding.range
+    low, high = coding.range
+    notes = [f"{len(planned.reversed)} reversed on the range {low:g} to {high:g}"]
+    if coding.range_guessed:
+        notes.append(
+            "that range was guessed from the answers "
+            f"(to state it, set range to {planned.name}=LOWEST,HIGHEST)"
+        )
+    beyond = int(np.sum((values < low) | (values > high)))
+    if beyond:
+        notes.append(
+            f"answers beyond it ({beyond:,}) were kept, and reversed as {low + high:g} minus the "
+            "answer, like the others"
+        )
+    return notes
 
 
 def cronbach_alpha(scores: NDArray[np.float64]) -> float:

@@ -16,10 +16,10 @@ from .coding import Coded, MisfitError, code
 from .covariates import code_control, code_groups
 from .matching import Matched
 from .outcomes import MIN_CLASS, Outcome
+from .overriding import check_all_used, stated_coding
+from .ratings import check_not_ratings
 from .roles import Role
 from .scales import sum_items
-
-_CLASSES = Coding(kind="classes")
 
 
 class Variables:
@@ -54,6 +54,7 @@ class Variables:
             self._add_usable_columns()
         if len({outcome.name for outcome in self.outcomes}) < len(self.outcomes):
             raise InputError("A scale has the name of another outcome. Give it a name of its own.")
+        check_all_used(plan, [each.name for each in (*self.outcomes, *self.controls)])
         self._add_constructs()
 
     def _table_with(self, name: str) -> Matched:
@@ -67,10 +68,8 @@ class Variables:
     def _answers(self, name: str) -> Answers:
         return self._table_with(name).answers(self._column(name), self._among)
 
-    def _stated(self, answers: Answers, coding: Coding) -> Coding:
-        if answers.name in self._categorical and coding.kind != "classes":
-            return _CLASSES
-        return coding
+    def _stated(self, name: str, coding: Coding) -> Coding:
+        return stated_coding(name, coding, self._plan, name in self._categorical)
 
     @contextmanager
     def _needed(self, block: str, name: str) -> Iterator[None]:
@@ -90,7 +89,7 @@ class Variables:
     def _add_control(self, planned: PlannedControl) -> None:
         with self._needed("controls", planned.name):
             answers = self._answers(planned.name)
-            coded = code_control(answers, self._stated(answers, planned.coding))
+            coded = code_control(answers, self._stated(answers.name, planned.coding))
         self.controls.append(self._covariate(answers, coded))
         form = None if coded.coding.classes else planned.form
         self.planned_controls.append(
@@ -131,7 +130,10 @@ class Variables:
             try:
                 self._add_column(PlannedOutcome(name=column))
             except UnusableError as reason:
-                self.notes.append(f"'{column}' is left out: {reason.problem}.")
+                note = f"'{column}' is left out: {reason.problem}"
+                if "labels" in reason.settings:
+                    note += f" (to give it, set labels to {column}=LOWEST,...,HIGHEST)"
+                self.notes.append(f"{note}.")
                 remedies += reason.remedies
         if not self.outcomes:
             problem = " ".join(["no column can be evaluated.", *self.notes])
@@ -141,7 +143,10 @@ class Variables:
         answers = self._answers(planned.name)
         if self._is_copy_of_id(answers):
             raise UnusableError("it is a copy of the id")
-        coded = code(answers, self._stated(answers, planned.coding))
+        stated = self._stated(answers.name, planned.coding)
+        coded = code(answers, stated)
+        if stated.kind != "classes":
+            check_not_ratings(answers, coded.coding.classes)
         self._add(Outcome(answers.name, coded.values, coded.coding.classes), answers.notes)
         self.planned_outcomes.append(replace(planned, name=answers.name, coding=coded.coding))
 
@@ -155,7 +160,10 @@ class Variables:
 
     def _add_scale(self, planned: PlannedOutcome) -> None:
         items = [self._answers(item) for item in planned.items]
-        scale = sum_items(planned, items, Codes.of(planned.name, self._plan))
+        stated = stated_coding(planned.name, planned.coding, self._plan, is_categorical=False)
+        scale = sum_items(
+            replace(planned, coding=stated), items, Codes.of(planned.name, self._plan)
+        )
         self._add(scale.outcome, scale.notes)
         filled = replace(
             planned,

@@ -17,6 +17,8 @@ _CONTROLS = {
     "only": "give {} as the rows to keep below",
     "control": "mark {} as a control",
     "cluster": "mark {} as clusters",
+    "labels": "give {} under “Labels in order”",
+    "range": "give {} under “Lowest and highest answer”",
     "repeated": "tick that box below",
     "domain": "choose a domain",
     "method": "choose another method",
@@ -27,6 +29,7 @@ _CONTROLS = {
 _PARTICULAR: dict[tuple[str, object], str] = {
     ("k", ...): "empty “Or dimensions (k)”",
     ("id_column", "none"): "leave every column unmarked as naming the people",
+    ("categorical", ...): "mark it as a number",
     ("by", ...): "mark no column as groups to compare",
     ("cluster", None): "mark their column as clusters",
     ("cluster", ...): "mark no column as clusters",

@@ -61,7 +61,7 @@ def test_the_order_of_classes_is_the_plan_s(saved):
         (wave().drop("q2"), "items", "no column 'q2'"),
         (wave().drop("site"), "[[controls]]", "no column 'site'"),
         (wave(q1=["Always", *OFTEN[1:]] * 10), "[outcomes.labels]", "'Always', which is not"),
-        (wave(q1=["5", "1", "2", "3"] * 10), "range", "outside the plan's range"),
+        (wave(q1=["5", "1", "2", "3"] * 10), "range", "outside its stated range"),
         (wave(sex=["Male", "Other"] * 20), 'classes = ["Female"', "'Other', which is not"),
     ],
 )

@@ -18,6 +18,7 @@ number_codings = st.builds(
     kind=st.sampled_from([None, "number"]),
     labels=st.dictionaries(words, numbers, max_size=3),
     range=st.none() | ranges,
+    range_guessed=st.booleans(),
 )
 codings = number_codings | st.builds(Coding, kind=st.just("classes"), classes=several)
 forms = st.sampled_from([None, "categories", "spline"])
@@ -48,6 +49,8 @@ plans = st.builds(
     missing=several,
     outcomes=st.lists(outcomes(), max_size=3).map(tuple),
     controls=st.lists(controls, max_size=2).map(tuple),
+    labels=st.dictionaries(words, st.dictionaries(words, numbers, max_size=2), max_size=2),
+    range=st.dictionaries(words, ranges, max_size=2),
     by=st.none() | words,
     k=st.none() | st.integers(1, 768),
     seed=st.integers(0, 2**32 - 1),

@@ -162,7 +162,7 @@ def test_non_answers_are_no_texts(read):
     ("cells", "wanted"),
     [
         (["1 - Not at all", "2", "3", "4 - Very much"], [1, 2, 3, 4]),
-        (["Often", "never", "Always", "Rarely"], [3, 1, 4, 2]),
+        (["Often", "never", "Always", "Rarely"], [4, 1, 5, 2]),
         (["Agree", "Strongly disagree", "Neutral", "Disagree"], [4, 1, 3, 2]),
         (['"1,5"', "2", '"2,5"', "3"], [1.5, 2, 2.5, 3]),
     ],

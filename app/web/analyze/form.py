@@ -50,6 +50,8 @@ def revised(request: AnalysisRequest, seen: Preview, fields: Mapping[str, str]) 
         ticked=frozenset(filter(fields.get, TICKS)),
         scale=fields.get("scale", ""),
         scale_like=fields.get("scale_like", ""),
+        labels=fields.get("labels", ""),
+        range=fields.get("range", ""),
     )
 
 

@@ -50,6 +50,7 @@ def plan_of(request: AnalysisRequest) -> Plan:
         plan = with_reading(plan, cluster=plan.cluster)
     if request.lists["only"] != lists_of(saved)["only"]:
         plan = with_reading(plan, only=request.lists["only"])
+    plan = with_reading(plan, labels=_lines(request.labels), range=_lines(request.range))
     return _with_model(plan, request.model)
 
 
@@ -75,6 +76,10 @@ def people_marks_of(plan: Plan) -> dict[str, str]:
 def lists_of(plan: Plan) -> dict[str, list[str]]:
     only = [f"{column}={value}" for column, values in plan.only.items() for value in values]
     return {"missing": list(plan.missing), "real": list(plan.real), "only": only}
+
+
+def _lines(typed: str) -> list[str]:
+    return [line for line in typed.splitlines() if line.strip()]
 
 
 def _with_model(plan: Plan, model: dict[str, str]) -> Plan:

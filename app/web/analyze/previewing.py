@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from ...errors import InputError, TooLargeError
+from ...errors import InputError, Remedy, TooLargeError
 from ...library.features import reduce
 from ...library.predicting import open_predictor, predict
 from ...library.reading import Study, Table, open_table, read, suggest_roles
@@ -105,5 +105,6 @@ def _check_numbers(study: Study, upload: Upload) -> None:
         if outcome.name in upload.having(SCORE) and len(outcome.classes) > 2:
             raise upload.source.error(
                 f"'{outcome.name}' holds labels such as '{outcome.classes[0][:40]}'. Mark it as "
-                "classes, which have no order, or export it as numbers."
+                "classes, which have no order, or export it as numbers.",
+                Remedy("To give their order", "labels", [f"{outcome.name}=LOWEST,...,HIGHEST"]),
             )

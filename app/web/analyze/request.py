@@ -57,6 +57,8 @@ class AnalysisRequest:
     ticked: frozenset[str] = frozenset()
     scale: str = ""
     scale_like: str = ""
+    labels: str = ""  # with a line for each outcome, as the keyword takes them
+    range: str = ""  # likewise
     predictor: Path | None = None
     saved: Plan = field(default_factory=Plan)  # an uploaded plan, which the form overrides
 
