@@ -32,6 +32,11 @@ def numbered_labels(
         if number is None:
             raise InputError(f"Give a number for every label of {name!r}, or for none of them.")
         labels[label.strip()] = float(number)
+    if "..." in labels:  # an error's example was pasted as it stood
+        raise InputError(
+            f"Write out the labels of {name!r} themselves, lowest first, as in "
+            f"{name}=never,sometimes,often."
+        )
     different = {label.casefold() for label in labels}
     if len(different) < len(pairs) or len(set(labels.values())) < 2 or "" in labels:
         raise InputError(

@@ -132,6 +132,7 @@ def test_a_new_sample_may_lack_a_class():
     ("options", "words"),
     [
         ({"labels": "a=x"}, "two or more different"),
+        ({"labels": "a=LOWEST,...,HIGHEST"}, "Write out the labels"),
         ({"labels": "a=x,X"}, "two or more different"),
         ({"labels": "a=x=0,y"}, "every label"),
         ({"labels": "b=x,y"}, "'b' is not an outcome"),
