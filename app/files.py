@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from .errors import InputError
 
 _HOST = f"{zlib.crc32(platform.node().encode()):08x}"
 _PARTIAL = re.compile(rf"\.[0-9a-f]{{12}}(?:-{_HOST}-(\d+))?\.partial")
+_OWNER_ONLY = 0o600
 
 
 def cache_folder() -> Path:
@@ -44,20 +45,21 @@ def _sweep(folder: Path) -> None:
 
 
 @contextmanager
-def atomic(path: Path, swept: bool = False) -> Iterator[Path]:
+def atomic(path: Path, swept: bool = False, private: bool = False) -> Iterator[Path]:
     """Yield a hidden name to write a file or folder at, and move it to `path` on success.
 
-    A file that is replaced hands on its permissions. Leftovers of killed runs are removed from its
-    folder, unless that has just been `swept`.
+    A file that is replaced hands on its permissions, but a `private` one is its owner's alone from
+    the first byte. Leftovers of killed runs are removed from its folder, unless that has just been
+    `swept`.
     """
     temporary = path.with_name(f".{secrets.token_hex(6)}-{_HOST}-{os.getpid()}.partial")
     try:
         if not swept:
             _sweep(path.parent)
-        if path.is_file():
-            temporary.touch(mode=0o600)
+        if private or path.is_file():
+            temporary.touch(mode=_OWNER_ONLY)
         yield temporary
-        if path.is_file():
+        if path.is_file() and not private:
             shutil.copymode(path, temporary)
         temporary.replace(path)
     except OSError as error:
@@ -69,14 +71,15 @@ def atomic(path: Path, swept: bool = False) -> Iterator[Path]:
         _remove(temporary)
 
 
-def write_together(files: Mapping[Path, bytes]) -> None:
-    """No file is replaced until all of them are written."""
+def write_together(files: Mapping[Path, bytes], private: Collection[Path] = ()) -> None:
+    """No file is replaced until all are written. Only their owner may read those in `private`."""
     for folder in {path.parent for path in files}:
         folder.mkdir(parents=True, exist_ok=True)
         _sweep(folder)
     with ExitStack() as stack:
         for path, content in files.items():
-            stack.enter_context(atomic(path, swept=True)).write_bytes(content)
+            temporary = stack.enter_context(atomic(path, swept=True, private=path in private))
+            temporary.write_bytes(content)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -103,7 +103,11 @@ def files(tmp_path_factory, follow, site, save, people):
 
 def test_the_worked_study_reads_as_it_says(files):
     report = (files / "report/report.html").read_text("utf-8")
-    for words in ("previews and tests of the survey (1)", "only say n/a (2)", "a gain of"):
+    for words in (
+        "previews and tests of the survey (1)",
+        "only say n/a (2)",
+        "partial r given age",
+    ):
         assert words in report
     calm, tense, *_ = pl.read_csv(files / "predicted.csv")["strain"]
     assert calm < tense

@@ -10,6 +10,7 @@ from ..reports.findings import Analysis
 from . import (
     accuracy,
     baselines,
+    clusters,
     controls,
     diaries,
     dimensions,
@@ -19,6 +20,7 @@ from . import (
     learners,
     questions,
     reliability,
+    shareable,
     specificity,
 )
 from .run import Run
@@ -26,6 +28,7 @@ from .run import Run
 ANALYSES: list[Callable[[Run], Analysis]] = [
     accuracy.analyse,
     controls.analyse,
+    clusters.analyse,
     diaries.analyse,
     reliability.analyse,
     groups.analyse,
@@ -36,4 +39,5 @@ ANALYSES: list[Callable[[Run], Analysis]] = [
     baselines.analyse,
     specificity.analyse,
     explanation.analyse,
+    shareable.analyse,
 ]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..evaluation.crossvalidation import FOLDS, HeldOut
+from ..evaluation.crossvalidation import HeldOut
 from ..reports.findings import Analysis, Finding
 from ..reports.methods import listing
 from ..reports.plots import Plot, scatter_plot
@@ -28,7 +28,9 @@ def _finding(run: Run, held_out: HeldOut) -> Finding:
         outcome=outcome.name,
         results=[result],
         decisive=result,
-        details=[_of_classes(held_out) if outcome.classes else _of_numbers(held_out)],
+        details=[
+            _of_classes(held_out, run.plan.repeated) if outcome.classes else _of_numbers(held_out)
+        ],
         descriptives={} if outcome.classes else _descriptives(held_out),
         figures=figures,
         predictions=[held_out],
@@ -45,9 +47,14 @@ def _descriptives(held_out: HeldOut) -> dict[str, float]:
     }
 
 
-def _of_classes(held_out: HeldOut) -> str:
+def _of_classes(held_out: HeldOut, diary: bool) -> str:
     counts = zip(held_out.outcome.classes, held_out.outcome.counts, strict=True)
-    return f"The classes are {', '.join(f'{name} ({count:,})' for name, count in counts)}."
+    classes = ", ".join(f"{name} ({count:,})" for name, count in counts)
+    return (
+        f"The classes, with their numbers of rows, are {classes}."
+        if diary
+        else f"The classes are {classes}."
+    )
 
 
 def _of_numbers(held_out: HeldOut) -> str:
@@ -90,6 +97,15 @@ def _roc_curve(held_out: HeldOut) -> Plot:
     return scatter_plot(title, false_alarms, hits, "false alarms", "hits", joined=True)
 
 
+def _design(run: Run) -> str:
+    folds = [run.folds(cohort) for cohort in run.cohorts]
+    if all(len(own.trains) == len(own.rows) for own in folds):
+        return "leave-one-out cross-validation"
+    counts = sorted({len(own.trains) for own in folds})
+    sizes = f"{counts[0]}- to {counts[-1]}" if len(counts) > 1 else str(counts[0])
+    return f"{sizes}-fold cross-validation (seed {run.plan.seed})"
+
+
 def _methods(run: Run) -> list[str]:
     outcomes = run.sample.outcomes
     metrics = {outcome.metric for outcome in outcomes}
@@ -108,24 +124,26 @@ def _methods(run: Run) -> list[str]:
     if metrics != {"r"}:
         sentences.append("Classes were coded as indicators.")
     scored_by = listing([title for metric, title in _METRICS.items() if metric in metrics], "or")
-    sentences.append(
-        f"We scored the held-out predictions of {FOLDS}-fold cross-validation "
-        f"(seed {run.plan.seed}) by {scored_by}."
-    )
+    sentences.append(f"We scored the held-out predictions of {_design(run)} by {scored_by}.")
     if run.sample.groups is not None:
         sentences.append(
-            "Rows of the same person or with the same text shared a fold, and intervals allow for "
-            "them."
+            "Rows of the same person, or with nearly the same text, were kept out of each other’s "
+            "training data, and intervals allow for them."
+        )
+    if any(own.people < len(cohort.rows) for cohort in run.cohorts for own in cohort.outcomes):
+        sentences.append(
+            "Where up to a tenth of an outcome was missing, it counted as the mean in training, "
+            "and was not scored."
         )
     if metrics != {"f1"}:
         but_f1 = " for r and the ROC curve" if "f1" in metrics else ""
         sentences.append(f"Before pooling, each fold’s model was put on a common scale{but_f1}.")
     sentences.append(
-        "The 95% intervals of these scores were widened by √2, because folds share training data."
+        "The 95% intervals of these scores were widened by √2, because folds share training data, "
+        "and tests against chance were two-sided at 5%."
     )
     if len(outcomes) > 1:  # reports/verdicts.py does this, once every analysis has spoken
         sentences.append(
-            f"Tests against chance were corrected for the {len(outcomes)} outcomes by Holm’s "
-            "method."
+            f"The tests were corrected for the {len(outcomes)} outcomes by Holm’s method."
         )
     return sentences

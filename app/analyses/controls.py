@@ -1,50 +1,67 @@
-"""What language adds to controls, such as age."""
-
-import numpy as np
+"""What language adds to controls, such as age. evaluation/controls.py has the method."""
 
 from ..evaluation.adaptive import ADAPTIVE
-from ..evaluation.controls import Controlled, control_columns
-from ..evaluation.crossvalidation import HeldOut
+from ..evaluation.controls import Controlled
 from ..reports.findings import Analysis, Finding
 from ..reports.methods import listing
 from ..reports.rendering import decimal, interval
+from ..tables.outcomes import Outcome
 from . import differences
 from .differences import Difference
 from .run import Run
 
+_FEATURES = f"{ADAPTIVE}|controls"
+_MOST_NAMED = 3  # more controls would crowd a sentence, and the methods list them all
+
 
 def analyse(run: Run) -> Analysis:
-    sample = run.sample
-    if not sample.controls:
+    if not run.sample.controls:
         return Analysis()
-    columns = control_columns(sample.controls)
-    values = np.hstack([columns, sample.embeddings])
-    count = columns.shape[1]
-    alone = run.cross_validate(sample.features("controls", values), Controlled(count, None))
-    together = run.cross_validate(
-        sample.features(f"{ADAPTIVE}+controls", values), Controlled(count, run.adaptive)
-    )
+    findings = [_finding(run, run.controlled[outcome.name]) for outcome in run.sample.outcomes]
+    codings = listing([_coding(control) for control in run.sample.controls])
     methods = (
-        "To test what language adds, we regressed each outcome on "
-        f"{listing([control.name for control in sample.controls])}, predicted the residual from "
-        "the embeddings’ residuals, and compared the two models on the same folds."
+        f"To test what language adds to {codings}, we regressed the controls out of each outcome "
+        "and the embeddings within the training folds. We report the partial correlation of the "
+        "held-out predictions with the outcome, given the controls."
     )
-    return Analysis([_finding(run, *pair) for pair in zip(alone, together, strict=True)], [methods])
+    return Analysis(findings, [methods])
 
 
-def _finding(run: Run, alone: HeldOut, together: HeldOut) -> Finding:
+def named_controls(run: Run) -> str:
+    names = [control.name for control in run.sample.controls]
+    return listing(names) if len(names) <= _MOST_NAMED else "the controls"
+
+
+def _coding(control: Outcome) -> str:
+    if control.classes:
+        return f"{control.name} (as {(control.counts > 0).sum():,} categories)"
+    return f"{control.name} (as a natural cubic spline with up to four knots)"
+
+
+def _finding(run: Run, controlled: Controlled) -> Finding:
+    partial = controlled.partial
+    alone = controlled.alone
+    together = controlled.together
+    result = run.partial_result(partial, f"given {named_controls(run)}", _FEATURES, "partial_r")
     gain = Difference(together, alone)
-    sentence = (
-        f"The controls alone score {decimal(alone.score.score)}, and with language "
-        f"{decimal(together.score.score)}: a gain of {interval(gain.interval)}."
-    )
+    with_language = decimal(together.score.score)
+    if gain.from_chance:
+        detail = f"The controls alone score no more than chance, and with language {with_language}."
+    else:
+        detail = (
+            f"The controls alone score {decimal(alone.score.score)}, and with language "
+            f"{with_language}: a gain of {interval(gain.interval)}."
+        )
     return Finding(
-        outcome=alone.outcome.name,
+        outcome=partial.outcome.name,
+        decisive=result,
         results=[
-            run.result(alone, "controls alone"),
-            run.result(together, "controls and language"),
+            result,
+            run.result(alone, "controls alone", for_comparison=True),
+            run.result(together, "controls and language", for_comparison=True),
         ],
-        sentences=[sentence],
+        sentences=[] if partial.varies else ["The controls leave nothing for language to predict."],
+        details=[detail],
         records={differences.FILE: [gain.record]},
-        predictions=[alone, together],
+        predictions=[*partial.as_held_out(_FEATURES), alone, together],
     )

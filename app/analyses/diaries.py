@@ -1,19 +1,23 @@
 """Whether predictions follow each person's ups and downs, and whether they order people.
 
-Write ȳ and p̄ for a person's mean outcome and mean prediction. The r *between* people correlates
-those means. The r *within* people correlates y − ȳ with p − p̄ over all rows, which is the repeated
-measures correlation of Bland and Altman (1995, BMJ 310).
+The r *between* people correlates each person's mean outcome with their mean prediction. The r
+*within* people correlates each row's deviations from those means, which is the repeated measures
+correlation of Bland and Altman (1995, BMJ 310). Any controls are taken out of both.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
+from ..evaluation.adaptive import ADAPTIVE
+from ..evaluation.controls import Partial
+from ..evaluation.covariates import Adjustment, level_means
 from ..evaluation.crossvalidation import HeldOut
-from ..evaluation.estimates import correlation
+from ..evaluation.folds import renumbered
 from ..evaluation.learner import Rows
-from ..evaluation.metrics import CROSS_VALIDATED, OF_A_PART, Score, fisher
-from ..reduction.transform import Floats
 from ..reports.findings import Analysis, Finding, Result
 from ..reports.rendering import interval
+from .controls import named_controls
 from .run import Run
 
 
@@ -25,41 +29,42 @@ def analyse(run: Run) -> Analysis:
     methods = "We also correlated people’s mean predictions with their mean outcomes"
     if any(len(finding.results) > 1 for finding in findings):
         methods += ", and each row’s deviations from those means"
+    if run.sample.controls:
+        methods += ", given the controls"
     return Analysis(findings, [f"{methods}."])
 
 
 def _finding(run: Run, held_out: HeldOut) -> Finding:
-    persons = np.unique(run.sample.persons[held_out.rows], return_inverse=True)[1]
+    overall = run.partial(held_out)
+    given = f" and given {named_controls(run)}" if run.sample.controls else ""
+    between = _result(run, _between(run, overall), "between people", "r_between")
+    results = [between]
+    sentences = [f"Between people’s means{given}, r is {interval(between.score)}."]
 
-    def result(metric: str, scope: str, score: Score, rows: Rows) -> Result:
-        return Result(
-            title="Pearson r",
-            scope=scope,
-            score=score,
-            people=len(np.unique(persons[rows])),
-            rows=len(rows),
-            features=held_out.features,
-            metric=metric,
-        )
-
-    first_rows = np.unique(persons, return_index=True)[1]
-    observed_means = _means(held_out.observed, persons)
-    predicted_means = _means(held_out.decided, persons)
-    r = correlation(observed_means, predicted_means)
-    between = fisher(r, held_out.groups[first_rows], CROSS_VALIDATED)
-    results = [result("r_between", "between people", between, first_rows)]
-    sentences = [f"Between people’s means, r is {interval(between)}."]
-
-    rows = np.flatnonzero(np.bincount(persons)[persons] > 1)
-    observed = (held_out.observed - observed_means[persons])[rows]
-    predicted = (held_out.decided - predicted_means[persons])[rows]
-    rounding = 1e-9 * np.abs(held_out.observed).max()
-    if np.abs(observed).max(initial=0) > rounding:
-        within = fisher(correlation(observed, predicted), held_out.groups[rows], OF_A_PART)
-        results.append(result("r_within", "within people", within, rows))
-        sentences.append(f"Within people, r is {interval(within)}.")
+    # A person with one row is their own mean, and adds nothing.
+    within = Partial.of(held_out, overall.predicted, run.covariates(within=run.sample.persons))
+    if within.varies:
+        results.append(_result(run, within, "within people", "r_within"))
+        sentences.append(f"Within people{given}, r is {interval(results[-1].score)}.")
     return Finding(outcome=held_out.outcome.name, results=results, sentences=sentences)
 
 
-def _means(values: Floats, persons: Rows) -> Floats:
-    return np.asarray(np.bincount(persons, values) / np.bincount(persons))
+def _between(run: Run, overall: Partial) -> Partial:
+    """With one row a person. Only the controls that describe people cost degrees of freedom."""
+    persons = renumbered(run.sample.persons, overall.rows)
+    first: Rows = np.unique(persons, return_index=True)[1]
+    adjustment = Adjustment(run.person_covariates.take(overall.rows[first]))
+    return replace(
+        overall,
+        rows=overall.rows[first],
+        groups=overall.groups[first],
+        folds=overall.folds[first],
+        observed=adjustment.residuals(level_means(overall.observed, persons)),
+        predicted=adjustment.residuals(level_means(overall.predicted, persons)),
+        spent=(adjustment.rank - 1) / len(first),
+    )
+
+
+def _result(run: Run, partial: Partial, scope: str, metric: str) -> Result:
+    result = run.partial_result(partial, scope, ADAPTIVE, metric)
+    return result if run.sample.controls else replace(result, title="Pearson r")

@@ -1,6 +1,7 @@
 """Scores by the number of dimensions, in the protocol of Ganesan et al. (2021)."""
 
-from ..evaluation.learner import cohorts
+from dataclasses import replace
+
 from ..evaluation.metrics import TITLES
 from ..evaluation.protocol import Point, learning_curves, sufficient_k
 from ..evaluation.summaries import FULL
@@ -18,11 +19,14 @@ def analyse(run: Run) -> Analysis:
     if not (draws and run.models):
         return Analysis()
     findings = []
-    for rows, outcomes in cohorts(run.sample.outcomes, pool=True):
+    for cohort in run.cohorts:
+        outcomes = cohort.outcomes
         models = [run.models[outcome.name] for outcome in outcomes]
         sizes = sorted({*models[0].model.entry.sizes, *(model.k for model in models)})
         features = [*map(run.reduced, sizes), run.embeddings]
-        curves = learning_curves(features, outcomes, rows, draws, run.plan.seed)
+        if cohort.clusters:
+            features = [replace(own, groups=cohort.clusters.levels) for own in features]
+        curves = learning_curves(features, outcomes, cohort.rows, draws, run.plan.seed)
         for outcome, model in zip(outcomes, models, strict=True):
             if curves[outcome.name]:
                 findings.append(_finding(outcome, curves[outcome.name], model.k))

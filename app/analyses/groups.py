@@ -1,6 +1,11 @@
 """Accuracy and bias in each group, such as women and men, from the same held-out predictions.
 
 Bias is the mean of predicted minus observed. For two classes, it is of the second's probability.
+
+Cross-validation doubles the variance of a score, because people help to predict each other. A group
+that is a share s of the rows is only that share of the training data, so its variance grows by
+1 + s. The difference between two groups needs no widening: the pairs of people that lie across the
+groups raise both scores alike, which cancels the rest.
 """
 
 from dataclasses import dataclass
@@ -11,7 +16,7 @@ import numpy as np
 from ..evaluation.crossvalidation import HeldOut
 from ..evaluation.estimates import Estimate, Interval, estimate, mean
 from ..evaluation.learner import Rows
-from ..evaluation.metrics import OF_A_PART, TITLES, with_interval
+from ..evaluation.metrics import TITLES, with_interval
 from ..reports.findings import Analysis, Finding, Result, Table
 from ..reports.methods import listing
 from ..reports.rendering import amount, interval
@@ -39,7 +44,11 @@ def analyse(run: Run) -> Analysis:
     findings = [_finding(run, held_out, by) for held_out in run.headlines]
     if not any(finding.results for finding in findings):
         return Analysis(findings)
-    return Analysis(findings, [f"Accuracy was also computed within each group of {by.name}."])
+    methods = (
+        f"Accuracy was also computed within each group of {by.name} that had {MIN_PEOPLE} people, "
+        "with intervals widened by √(1 + the group’s share)."
+    )
+    return Analysis(findings, [methods])
 
 
 def _large_groups(run: Run, held_out: HeldOut, by: Outcome) -> list[_Group]:
@@ -49,7 +58,7 @@ def _large_groups(run: Run, held_out: HeldOut, by: Outcome) -> list[_Group]:
         members = np.flatnonzero(by.values[held_out.rows] == number)
         own = held_out.outcome.of(held_out.rows[members])
         rare_class = own.metric == "auc" and own.counts.min() < MIN_CLASS
-        if len(members) >= MIN_PEOPLE and not rare_class:
+        if run.sample.people_in(held_out.rows[members]) >= MIN_PEOPLE and not rare_class:
             groups.append(_group(run, held_out, members, by.name, by.classes[number]))
     return groups
 
@@ -58,10 +67,11 @@ def _group(run: Run, held_out: HeldOut, members: Rows, by: str, name: str) -> _G
     outcome = held_out.outcome
     rows = held_out.rows[members]
     decided = held_out.decided[members]
+    share = len(rows) / len(held_out.rows)
     result = Result(
         title=TITLES[outcome.metric],
         scope=f"{by}: {name}",
-        score=with_interval(outcome, rows, decided, held_out.groups[members], OF_A_PART),
+        score=with_interval(outcome, rows, decided, held_out.groups[members], (1 + share) ** 0.5),
         people=run.sample.people_in(rows),
         rows=len(rows),
     )
@@ -89,7 +99,7 @@ def _finding(run: Run, held_out: HeldOut, by: Outcome) -> Finding:
         score_difference = None
         bias_difference = None
         if group is not largest:
-            score_difference = (group.score - largest.score).interval(held_out.groups, OF_A_PART)
+            score_difference = (group.score - largest.score).interval(held_out.groups)
             if group.bias and largest.bias:
                 bias_difference = (group.bias - largest.bias).interval(held_out.groups)
             label = f"{group.name} minus {largest.name}"
@@ -113,7 +123,8 @@ def _finding(run: Run, held_out: HeldOut, by: Outcome) -> Finding:
         table=Table(["Group", "People", largest.result.title, "Bias"], own_rows + difference_rows),
         note=(
             "Bias is the mean of predicted minus observed. Any imperfect predictor pulls groups "
-            f"with different means towards each other. Groups of under {MIN_PEOPLE} are not shown."
+            f"with different means towards each other. Groups of under {MIN_PEOPLE} people are "
+            "not shown."
         ),
         records={"groups.csv": records},
     )

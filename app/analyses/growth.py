@@ -1,7 +1,8 @@
 """What more people would add: cross-validation again, with half of them, a quarter and so on."""
 
-from ..evaluation.crossvalidation import HeldOut, trained_on
-from ..evaluation.learner import cohorts
+import numpy as np
+
+from ..evaluation.crossvalidation import HeldOut
 from ..evaluation.metrics import TITLES
 from ..evaluation.protocol import Point
 from ..reports.findings import Analysis, Finding
@@ -13,9 +14,9 @@ _LEAST_ROWS = 25  # below this, a score is mostly luck
 
 
 def halvings(rows: int) -> list[int]:
-    """Smaller training sizes, ascending: half of what a fold leaves, half of that, and so on."""
+    """Smaller training sizes, ascending: 45% of the rows, half of that, and so on."""
     sizes = []
-    size = trained_on(rows) // 2
+    size = rows * 9 // 20
     while size >= _LEAST_ROWS:
         sizes.append(size)
         size //= 2
@@ -24,13 +25,19 @@ def halvings(rows: int) -> list[int]:
 
 def analyse(run: Run) -> Analysis:
     by_size: dict[str, dict[int, Predictions]] = {own.name: {} for own in run.sample.outcomes}
-    for rows, outcomes in cohorts(run.sample.outcomes, pool=True):
-        for size in halvings(len(rows)):
-            for name, predictions in run.predict(rows, outcomes, size).items():
-                by_size[name][size] = predictions
+    for cohort in run.cohorts:
+        for size in halvings(len(cohort.rows)):
+            if size == min(map(len, run.folds(cohort, size).trains)):  # a large cluster leaves few
+                for name, predictions in run.predict(cohort, size).items():
+                    by_size[name][size] = predictions
     for outcome, predictions in zip(run.sample.outcomes, run.predictions, strict=True):
-        by_size[outcome.name][trained_on(outcome.people)] = predictions
+        by_size[outcome.name][_trained_on(predictions.adaptive)] = predictions
     return Analysis([_finding(run, own) for own in by_size.values()])
+
+
+def _trained_on(held_out: HeldOut) -> int:
+    """The rows that the average row's model learnt from."""
+    return len(held_out.rows) - round(float(np.bincount(held_out.folds)[held_out.folds].mean()))
 
 
 def _point(size: int, held_out: HeldOut, k: int) -> Point:

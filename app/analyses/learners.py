@@ -32,7 +32,10 @@ def _by_length(run: Run) -> list[HeldOut | None]:
 def _finding(run: Run, predictions: Predictions, by_length: HeldOut | None) -> Finding:
     headline = predictions.adaptive
     others = {"all dimensions": predictions.full}
-    note = "Differences are paired, so one whose interval leaves out zero is more than chance."
+    note = (
+        "Differences are paired, so one whose interval leaves out zero is more than chance. A "
+        "score below chance counts as chance."
+    )
     if predictions.reduced:
         others[predictions.reduced.features] = predictions.reduced
         k = run.models[headline.outcome.name].k

@@ -5,7 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from ..evaluation.crossvalidation import HeldOut, cross_validate, groups_of
+from ..evaluation.clusters import tuned_by
+from ..evaluation.crossvalidation import HeldOut, cross_validate
+from ..evaluation.folds import renumbered
 from ..reports.findings import Analysis, Finding, Table
 from ..reports.methods import listing
 from ..reports.rendering import interval
@@ -22,15 +24,15 @@ def analyse(run: Run) -> Analysis:
     first_dimensions = np.array([vectors[:, 0] for vectors in sample.questions.values()])
     answered = np.asarray(np.isfinite(first_dimensions).all(0))
     by_outcome: dict[str, list[HeldOut]] = {}
-    for rows, outcomes in run.cohorts:
-        rows = rows[answered[rows]]
-        outcomes = [outcome for outcome in outcomes if outcome.of(rows).people >= MIN_PEOPLE]
-        if not outcomes or len(np.unique(groups_of(sample.groups, rows))) < MIN_PEOPLE:
+    for cohort in run.cohorts:
+        rows = cohort.rows[answered[cohort.rows]]
+        outcomes = [own for own in cohort.outcomes if own.of(rows).people >= MIN_PEOPLE]
+        if not outcomes or len(np.unique(renumbered(sample.groups, rows))) < MIN_PEOPLE:
             continue
+        folds = run.folds(replace(cohort, rows=rows))
         for name, vectors in sample.questions.items():
-            features = sample.features(name, np.nan_to_num(vectors))
-            learners = {name: run.adaptive}
-            for held_out in cross_validate(features, outcomes, rows, run.plan.seed, None, learners):
+            features = tuned_by(cohort.clusters, run.sample.features(name, np.nan_to_num(vectors)))
+            for held_out in cross_validate(features, outcomes, folds, {name: run.adaptive}):
                 by_outcome.setdefault(held_out.outcome.name, []).append(held_out)
     if not by_outcome:
         return Analysis()
@@ -40,7 +42,7 @@ def analyse(run: Run) -> Analysis:
 
 def _finding(run: Run, questions: list[HeldOut]) -> Finding:
     first = run.result(questions[0])
-    pairs = [Difference(*pair) for pair in combinations(questions, 2)]
+    pairs = [Difference(*pair, baseline=False) for pair in combinations(questions, 2)]
     rows = [[own.features, interval(own.score)] for own in questions]
     for pair in pairs:
         rows.append(

@@ -88,6 +88,14 @@ def _outcomes(parser: ArgumentParser) -> None:
     add("--categorical", action="append", help="a column whose numbers are classes")
 
 
+def _other_people(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--other-people",
+        action=BooleanOptionalAction,
+        help="none of these people guided a model that has no record of its people",
+    )
+
+
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="fewdims",
@@ -135,6 +143,7 @@ def build_parser() -> ArgumentParser:
         "--plan", type=Path, metavar="FILE", help="a plan.toml to run; other options override it"
     )
     _choice(evaluate, required=False)
+    _other_people(evaluate)
     _outcomes(evaluate)
     # None of these has a default here, since that would override the plan.
     add = evaluate.add_argument_group("analyses").add_argument
@@ -187,8 +196,9 @@ def build_parser() -> ArgumentParser:
     predict = command("predict", "Apply a saved predictor to new people.")
     _people(predict, _PEOPLE, "a .csv, .tsv or .parquet file")
     add = predict.add_argument
-    add("--predictor", required=True, metavar="FILE|URL", help="a predictor.npz from evaluate")
+    add("--predictor", required=True, metavar="FILE|URL", help="a report's folder or predictor")
     add("--scale", action="append", metavar="NAME=ITEM,-ITEM", help="an outcome that sums items")
+    _other_people(predict)
     _outcomes(predict)
 
     fit = command("fit", "Fit a reduction on a corpus of your own.")

@@ -20,11 +20,12 @@ and the part of y that lies off the axes is noise alone. With a = C⁻¹(t − �
 1/σ² on the noise (O'Hagan and Forster, 2004, Kendall's Advanced Theory of Statistics 2B, 11):
 
     (1) residual sum of squares     Q = λ (t − ρs)ᵀa + |y|² − |t|²
-    (2) log marginal likelihood     L = −½ (n − 1) log Q − ½ log |C/λ|, plus a constant
+    (2) log marginal likelihood     L = −½ (n − q) log Q − ½ log |C/λ|, plus a constant
     (3) posterior mean              β = ρβ₀ + ZᵀUa + wGᵀPᵀa
 
-In (2), n counts each row once, since a bootstrap's copies are no new evidence. G and β₀ come as
-slopes on the raw embeddings, and count in the units of Z here.
+In (2), q parameters, such as the mean, were removed beforehand. n counts each row once, since a
+bootstrap's copies are no new evidence. G and β₀ come as slopes on the raw embeddings, and count in
+the units of Z here.
 
 Two things make this empirical Bayes. β₀ takes its scale from y. And if rows come in groups, beliefs
 with too small a λ are ruled out, as `_least_penalty` explains.
@@ -40,7 +41,7 @@ import numpy as np
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
-from .classes import as_logits, regressed
+from .classes import regressed, to_logits
 from .learner import Training
 from .ridge import PENALTIES, Decomposition, Line
 
@@ -76,23 +77,34 @@ class Adaptive:
         targets = [training.targets(outcome) for outcome in outcomes]
         columns = [regressed(*pair) for pair in zip(outcomes, targets, strict=True)]
         fits = self.fit(training.decomposition, outcomes, columns)
-        return [
-            as_logits(fit.line, fit.unexplained, outcome, target, training.copies)
-            for fit, outcome, target in zip(fits, outcomes, targets, strict=True)
-        ]
+        lines = []
+        for outcome, own_targets, fit in zip(outcomes, targets, fits, strict=True):
+            line = fit.line
+            if outcome.classes:
+                fitted = line.predict(training.values)[training.rows]
+                line = line.then(to_logits(outcome, own_targets, fitted, fit.leverage))
+            lines.append(line)
+        return lines
 
     def fit(
-        self, sample: Decomposition, outcomes: Sequence[Outcome], columns: Sequence[Floats]
+        self,
+        sample: Decomposition,
+        outcomes: Sequence[Outcome],
+        columns: Sequence[Floats],
+        removed: int = 1,
     ) -> list["Fit"]:
-        """`columns` has each outcome's y: one column, or one for each of three or more classes."""
+        """`columns` has each outcome's y: one column, or one for each of three or more classes.
+
+        `removed` is q: the mean, and any covariates that were taken out of y and the sample.
+        """
         constructs = [self.like.get(outcome.name) for outcome in outcomes]
-        return average_over_beliefs(Beliefs(sample, self.guided), columns, constructs)
+        return average_over_beliefs(Beliefs(sample, self.guided), columns, constructs, removed)
 
 
 @dataclass(frozen=True)
 class Fit:
     line: Line
-    unexplained: float  # the weighted mean of Q, as a share of |y|²
+    leverage: float  # the mean weight of a row's own outcome in its fitted value
 
 
 class Beliefs:
@@ -104,6 +116,8 @@ class Beliefs:
 
         C⁻¹ = D − DP × w(I + wPᵀDP)⁻¹ × PᵀD
         |C/λ| = |I + wPᵀDP| / |λD|
+
+    The fitted values on the axes are (I − λC⁻¹)t, whose trace is the fit's degrees of freedom.
     """
 
     def __init__(self, sample: Decomposition, guided: Floats | None) -> None:
@@ -121,13 +135,18 @@ class Beliefs:
         )
 
         D = 1 / (d + _PENALTIES[:, None])
-        PDP = (self.P.T * D[:, None, :]) @ self.P
+        PD = self.P.T * D[:, None, :]
+        PDP = PD @ self.P
         w = self.w[:, None, None]
         inner = np.eye(len(self.G)) + w * PDP[which_penalty]
         self._D = D[which_penalty]
         self._middle = w * np.linalg.inv(inner)
         log_of_penalised_D = np.log(self.penalty[:, None] * self._D).sum(1)
         self.log_determinant = np.linalg.slogdet(inner)[1] - log_of_penalised_D
+
+        PDDP = (PD @ PD.swapaxes(1, 2))[which_penalty]
+        trace_of_Ci = self._D.sum(1) - (self._middle * PDDP).sum((1, 2))
+        self.degrees_of_freedom = len(d) - self.penalty * trace_of_Ci
 
     def solve(self, columns: Floats) -> Floats:
         """C⁻¹v for each column v, by pair, column and axis."""
@@ -149,7 +168,10 @@ def _log_prior(signal: float) -> Floats:
 
 
 def average_over_beliefs(
-    beliefs: Beliefs, columns: Sequence[Floats], constructs: Sequence[Floats | None]
+    beliefs: Beliefs,
+    columns: Sequence[Floats],
+    constructs: Sequence[Floats | None],
+    removed: int = 1,
 ) -> list[Fit]:
     """For each outcome, given its `columns` and the direction of its construct, if it has one.
 
@@ -188,7 +210,7 @@ def average_over_beliefs(
     Q = np.maximum(Q, _ROUNDING * total)  # by ρ, pair and outcome
 
     # Equation (2). Any one of K classes follows from the rest, so they count as K − 1 outcomes.
-    L = -((len(Y) - 1) * np.log(Q) + beliefs.log_determinant[:, None]) / 2
+    L = -((len(Y) - removed) * np.log(Q) + beliefs.log_determinant[:, None]) / 2
     L *= np.maximum(widths - 1, 1)
     log_posterior = L + beliefs.log_prior[:, None] + np.log(_RHO_PRIOR)[:, None, None]
     if sample.has_groups:
@@ -212,10 +234,10 @@ def average_over_beliefs(
         from_the_sample.slope + from_elsewhere,
         from_the_sample.intercept - sample.centre @ from_elsewhere,
     )
-    unexplained = (posterior * Q).sum((0, 1)) / total
+    leverages = (removed + beliefs.degrees_of_freedom @ posterior.sum(0)) / len(Y)
     return [
-        Fit(line.columns(start, start + width), float(share))
-        for start, width, share in zip(starts, widths, unexplained, strict=True)
+        Fit(line.columns(start, start + width), float(leverage))
+        for start, width, leverage in zip(starts, widths, leverages, strict=True)
     ]
 
 

@@ -10,11 +10,19 @@ import numpy as np
 
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
+from .logistic import softmax
 from .ridge import Line
 
 _LEAST_SHARE = 1e-9  # of a class that a training sample lacks, so that its logarithm is finite
-# A fit that leaves less of the variance than this would claim certainty from a few people.
+# These keep a fit that passes through every training row from being divided by zero.
 _LEAST_UNEXPLAINED = 0.05
+_MOST_LEVERAGE = 0.95
+_MOST_ROUNDS = 50
+_CLOSE_ENOUGH = 1e-3  # between a class's mean probability and its share, as a ratio
+
+
+def _shares(targets: Floats) -> Floats:
+    return np.asarray(np.maximum(targets.mean(0), _LEAST_SHARE))
 
 
 def regressed(outcome: Outcome, targets: Floats) -> Floats:
@@ -25,35 +33,42 @@ def regressed(outcome: Outcome, targets: Floats) -> Floats:
     """
     if len(outcome.classes) <= 2:
         return targets[:, -1:]
-    shares = np.maximum(targets.mean(0), _LEAST_SHARE)
-    return np.asarray(targets / np.sqrt(shares))
+    return np.asarray(targets / np.sqrt(_shares(targets)))
 
 
-def as_logits(
-    line: Line, unexplained: float, outcome: Outcome, targets: Floats, copies: Floats
-) -> Line:
-    """The line that gives each class's logit. The line of a number is returned as it is.
+def to_logits(outcome: Outcome, targets: Floats, fitted: Floats, leverage: float) -> Line:
+    """The line from a prediction of the `regressed` columns to each class's logit.
 
-    Let f be the predicted indicator of a class minus its share π, and u the share of the variance
-    that the fit leaves. The class's logit is
+    The scale must suit new people, and not those who were `fitted`. With the mean leverage h, a
+    fit without a row would have predicted it at about (fitted − hy) / (1 − h), as in generalised
+    cross-validation. Let u be the share of the variance that those predictions leave, and f the
+    predicted indicator of a class whose share is π. That class's logit is
 
-        log π + f / (πu) − (1/u − 1) / (2π)
+        f / (πu) + c
 
-    Up to a constant that the classes share, the last term is half the squared distance of the
-    class's mean from the centre. u gives it only for two classes, so it is left out for more.
+    where the constants c make each class's mean probability, over those predictions, equal π.
     """
-    if not outcome.classes:
-        return line
-    weights = copies / copies.sum()
-    shares = np.maximum(weights @ targets, _LEAST_SHARE)
-    u = max(unexplained, _LEAST_UNEXPLAINED)
-    if outcome.metric == "auc":
-        to_indicators = np.array([[-1.0, 1.0]])
-        half_distance = (1 / u - 1) / (2 * shares)
-    else:
-        to_indicators = np.diag(np.sqrt(shares))
-        half_distance = np.zeros(len(shares))
-    to_logits = to_indicators / (shares * u)
-    centred_intercept = line.intercept - weights @ regressed(outcome, targets)
-    intercept = np.log(shares) + centred_intercept @ to_logits - half_distance
-    return Line(line.slope @ to_logits, intercept)
+    y = regressed(outcome, targets)
+    h = min(leverage, _MOST_LEVERAGE)
+    left_out = (fitted - h * y) / (1 - h)
+    total = ((y - y.mean(0)) ** 2).sum()
+    u = max(((y - left_out) ** 2).sum() / total, _LEAST_UNEXPLAINED) if total else 1.0
+
+    shares = _shares(targets)
+    two = len(outcome.classes) == 2
+    to_indicators = np.array([[-1.0, 1.0]]) if two else np.diag(np.sqrt(shares))
+    slope = to_indicators / (shares * u)
+    c = _matching_constants((left_out - y.mean(0)) @ slope, shares)
+    return Line(slope, c - y.mean(0) @ slope)
+
+
+def _matching_constants(logits: Floats, shares: Floats) -> Floats:
+    """By iterative proportional fitting (Deming and Stephan, 1940)."""
+    constants = np.log(shares)
+    for _ in range(_MOST_ROUNDS):
+        mean_probabilities = np.maximum(softmax(logits + constants).mean(0), _LEAST_SHARE**2)
+        step = np.log(shares / mean_probabilities)
+        constants = constants + step
+        if np.abs(step).max() < _CLOSE_ENOUGH:
+            break
+    return np.asarray(constants)

@@ -12,7 +12,7 @@ import numpy as np
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
 from .learner import Rows
-from .summaries import Z95
+from .student import t_quantile
 
 _LEAST_GROUPS = 3  # fewer would give a t distribution with no mean
 
@@ -52,20 +52,6 @@ class Estimate:
         error = np.sqrt(self.variance(groups) * G / (G - 1))
         reach = float(widening * t_quantile(G - 1) * error)
         return Interval(self.value, self.value - reach, self.value + reach)
-
-
-def t_quantile(df: int) -> float:
-    """The 97.5th percentile of Student's t (Abramowitz and Stegun, 1964, formula 26.7.5).
-
-    It is right to 1% at 2 degrees of freedom, and to six digits from 20. Importing scipy for it
-    would add a tenth to the time of a small study.
-    """
-    z = Z95
-    g1 = (z**3 + z) / 4
-    g2 = (5 * z**5 + 16 * z**3 + 3 * z) / 96
-    g3 = (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
-    g4 = (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160
-    return z + g1 / df + g2 / df**2 + g3 / df**3 + g4 / df**4
 
 
 def mean(values: Floats) -> Estimate:

@@ -19,9 +19,6 @@ Rows = NDArray[np.intp]  # positions in a sample
 # determined for float32, which is twice as fast.
 _FLOAT32_ROWS = 1200
 _FLOAT32_ROWS_PER_FEATURE = 1.5
-# An outcome that lacks up to this share of some rows can be trained on them all, with its mean in
-# the gaps. That shrinks its slope by as much, which changes no correlation.
-_FEW_GAPS = 0.1
 
 
 @dataclass(frozen=True)
@@ -75,13 +72,9 @@ class Training:
         return self.decompose(self.values[self.rows])
 
     def targets(self, outcome: Outcome) -> Floats:
-        """The numbers, or an indicator for each class. A gap gets the mean, and so has no pull."""
-        values = outcome.values[self.rows, None]
-        if outcome.classes:
-            targets = (values == np.arange(len(outcome.classes))).astype(float)
-        else:
-            targets = values.copy()
-        known = np.isfinite(values[:, 0])
+        """Its `indicators`, in which a gap gets the mean, and so has no pull."""
+        targets = indicators(outcome, self.rows)
+        known = np.isfinite(outcome.values[self.rows])
         if not known.all():
             copies = self.copies[known]
             targets[~known] = copies @ targets[known] / max(copies.sum(), 1)
@@ -102,6 +95,14 @@ class Training:
         return [part[:, 0] if part.shape[1] == 1 else part for part in parts]
 
 
+def indicators(outcome: Outcome, rows: Rows) -> Floats:
+    """A column of 0 and 1 for each class, or the one column of a number."""
+    values = outcome.values[rows, None]
+    if outcome.classes:
+        return np.asarray(values == np.arange(len(outcome.classes)), float)
+    return values
+
+
 Learner = Callable[[Training, Sequence[Outcome]], list[Line]]
 
 
@@ -116,8 +117,8 @@ def penalised(training: Training, outcomes: Sequence[Outcome]) -> list[Line]:
             lines[index] = ridge.columns(column, column + 1)
     for index, outcome in enumerate(outcomes):
         if outcome.classes:
-            indicators = training.targets(outcome)
-            lines[index] = logistic(sample, indicators, tune(sample, indicators))
+            targets = training.targets(outcome)
+            lines[index] = logistic(sample, targets, tune(sample, targets))
     return [lines[index] for index in range(len(outcomes))]
 
 
@@ -132,20 +133,10 @@ def predict(
     return training.apply(learner(training, outcomes), test)
 
 
-def cohorts(outcomes: Iterable[Outcome], pool: bool = False) -> list[tuple[Rows, list[Outcome]]]:
-    """Outcomes that the same rows have, and that can therefore share every decomposition.
-
-    With `pool`, so can outcomes that have a few gaps among the rows of another.
-    """
-    found: list[tuple[NDArray[np.bool_], list[Outcome]]] = []
+def cohorts(outcomes: Iterable[Outcome]) -> list[tuple[Rows, list[Outcome]]]:
+    """Outcomes that the same rows have, and that can therefore share every decomposition."""
+    found: dict[bytes, tuple[Rows, list[Outcome]]] = {}
     for outcome in sorted(outcomes, key=lambda outcome: -outcome.people):
-        known = np.isfinite(outcome.values)
-        for rows, members in found:
-            nearly_all = outcome.people >= (1 - _FEW_GAPS) * (rows | known).sum()
-            if (pool and nearly_all) or (rows == known).all():
-                rows |= known
-                members.append(outcome)
-                break
-        else:
-            found.append((known, [outcome]))
-    return [(np.flatnonzero(rows), members) for rows, members in found]
+        rows = np.flatnonzero(np.isfinite(outcome.values))
+        found.setdefault(rows.tobytes(), (rows, []))[1].append(outcome)
+    return list(found.values())

@@ -10,22 +10,25 @@ from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
 from .estimates import Estimate, Interval, estimate
 from .learner import Rows
+from .student import t_quantile, upper_tail
 from .summaries import Z95
 
 TITLES = {"r": "Pearson r", "auc": "AUC", "f1": "macro F1"}
-# In cross-validation each pair of people counts twice, as each helps to predict the other. With no
-# signal that doubles the variance of a score, and textbook intervals are too narrow by √2.
-CROSS_VALIDATED = float(np.sqrt(2))
-# Part of the people, or of each one's scores, shares less with the training data than all do.
-OF_A_PART = 1.15
-# A few dozen groups understate how far their rows depend on each other, so half is added.
-_FEW_GROUPS = 1.5
+# With no signal, a held-out covariance is Σᵢ Σⱼ Kᵢⱼ yᵢ yⱼ, where Kᵢⱼ is the weight of j's outcome
+# in i's prediction. K is close to symmetric, so each pair's term comes twice. That doubles the
+# variance that textbook intervals assume. With a signal, the excess is smaller, so this errs on the
+# wide side.
+CROSS_VALIDATED = math.sqrt(2)
+_NORMAL = 1e9  # degrees of freedom, for rows that are all independent
 _AUC_GRID = np.linspace(0, 1, 10_001)
 
 
 @dataclass(frozen=True)
 class Score(Interval):
-    """`p` is the one-sided probability of so high a score by `chance`."""
+    """`p` is two-sided: twice the probability of so high a score by `chance`, and at most 1.
+
+    So it is under .05 just when the 95% interval lies above chance.
+    """
 
     chance: float
     p: float
@@ -61,35 +64,61 @@ def with_interval(
     if outcome.metric == "r":
         return fisher(found, groups, widening)
     counts = outcome.of(rows).counts
-    widening *= np.sqrt(_design_effect(found, groups))
+    dependence = _Dependence.of(found, groups)
+    widening *= math.sqrt(dependence.design_effect)
     if outcome.metric == "auc":
-        return _newcombe(found.value, counts, widening)
-    return _f1_interval(found, counts, decided, widening)
+        return _newcombe(found.value, counts, widening, dependence.df)
+    return _f1_interval(found, counts, decided, widening, dependence.df)
 
 
-def _design_effect(found: Estimate, groups: Rows) -> float:
-    """How many rows are worth one independent person: variance with groups over that without."""
-    independent = (found.influence**2).sum()
-    if not independent:
-        return 1.0
-    excess = max(found.variance(groups) / independent - 1, 0)
-    return float(1 + _FEW_GROUPS * excess)
+def effective_count(groups: Rows) -> float:
+    """How many groups of one size these are worth: (Σm)² / Σm², for sizes m (Kish, 1965)."""
+    sizes = np.unique(groups, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 
-def fisher(found: Estimate, groups: Rows, widening: float) -> Score:
+@dataclass(frozen=True)
+class _Dependence:
+    """How many rows are worth one independent person, and the degrees of freedom behind that."""
+
+    design_effect: float
+    df: float
+
+    @staticmethod
+    def of(found: Estimate, groups: Rows) -> "_Dependence":
+        """The design effect is the variance with groups over that without, and at least 1.
+
+        With an effective count of G groups, the former is multiplied by G / (G − 1), and has G − 1
+        degrees of freedom (Cameron and Miller, 2015, Journal of Human Resources 50).
+        """
+        G = effective_count(groups)
+        if len(groups) == G:
+            return _Dependence(1.0, _NORMAL)
+        df = max(G - 1, 1)
+        independent = (found.influence**2).sum() or np.inf
+        return _Dependence(max(found.variance(groups) * (df + 1) / df / independent, 1.0), df)
+
+
+def _two_sided(t: float, df: float) -> float:
+    return min(2 * upper_tail(t, df), 1.0)
+
+
+def fisher(found: Estimate, groups: Rows, widening: float, spent: float = 0) -> Score:
     """Fisher's (1921) interval: atanh r is normal, with a standard error of 1 / √(n − 3).
 
-    n is the number of rows over the design effect, and never less than the number of groups.
+    n is the number of rows over the design effect. For a partial r, the share of it that was
+    `spent` on covariates does not count (Fisher, 1924, Metron 3).
     """
-    n = max(len(groups) / _design_effect(found, groups), len(np.unique(groups)))
-    z = np.arctanh(np.clip(found.value, -1 + 1e-12, 1 - 1e-12))
-    error = widening / np.sqrt(max(n - 3, 1))
-    low = float(np.tanh(z - Z95 * error))
-    high = float(np.tanh(z + Z95 * error))
-    return Score(found.value, low, high, chance=0.0, p=_upper_tail(z / error))
+    dependence = _Dependence.of(found, groups)
+    n = len(groups) * (1 - spent) / dependence.design_effect
+    z = math.atanh(min(max(found.value, -1 + 1e-12), 1 - 1e-12))
+    error = widening / math.sqrt(max(n - 3, 1))
+    reach = t_quantile(dependence.df) * error
+    p = _two_sided(z / error, dependence.df)
+    return Score(found.value, math.tanh(z - reach), math.tanh(z + reach), chance=0.0, p=p)
 
 
-def _newcombe(auc: float, counts: Rows, widening: float) -> Score:
+def _newcombe(auc: float, counts: Rows, widening: float, df: float) -> Score:
     """Every true AUC θ that lies within 1.96 of its own standard errors of the observed one.
 
     With m and n people in the two classes (Newcombe, 2006, Statistics in Medicine 25, method 5),
@@ -104,12 +133,14 @@ def _newcombe(auc: float, counts: Rows, widening: float) -> Score:
         variance = theta * (1 - theta) * (1 + (counts.sum() / 2 - 1) * shape)
         return np.asarray(widening * np.sqrt(variance / max(counts.prod(), 1)))
 
-    near = np.append(_AUC_GRID[np.abs(auc - _AUC_GRID) <= Z95 * error(_AUC_GRID)], auc)
-    p = _upper_tail((auc - 0.5) / float(error(np.array(0.5))))
+    near = np.append(_AUC_GRID[np.abs(auc - _AUC_GRID) <= t_quantile(df) * error(_AUC_GRID)], auc)
+    p = _two_sided((auc - 0.5) / float(error(np.array(0.5))), df)
     return Score(auc, float(near.min()), float(near.max()), chance=0.5, p=p)
 
 
-def _f1_interval(found: Estimate, counts: Rows, decided: Floats, widening: float) -> Score:
+def _f1_interval(
+    found: Estimate, counts: Rows, decided: Floats, widening: float, df: float
+) -> Score:
     """By the delta method, but never narrower than it would be if the choices were guesses.
 
     Say a share a of the n rows are in a class, and it is chosen for a share b. With K classes and
@@ -124,14 +155,9 @@ def _f1_interval(found: Estimate, counts: Rows, decided: Floats, widening: float
     chance = float(v @ (a * b))
     variance_by_chance = (v**2 @ (a * b * (1 - a - b)) + chance**2) / n
     error = widening * np.sqrt(max((found.influence**2).sum(), variance_by_chance, 1e-12))
-    low = float(max(found.value - Z95 * error, 0))
-    high = float(min(found.value + Z95 * error, 1))
-    return Score(found.value, low, high, chance, p=_upper_tail((found.value - chance) / error))
-
-
-def _upper_tail(z: float) -> float:
-    """Of the standard normal distribution."""
-    return math.erfc(z / math.sqrt(2)) / 2
+    low = float(max(found.value - t_quantile(df) * error, 0))
+    high = float(min(found.value + t_quantile(df) * error, 1))
+    return Score(found.value, low, high, chance, p=_two_sided((found.value - chance) / error, df))
 
 
 def holm(ps: Sequence[float] | Floats) -> Floats:

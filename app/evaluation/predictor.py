@@ -1,10 +1,11 @@
-"""A fitted predictor, and its file: plain arrays and a record, with no ids, texts or people."""
+"""A fitted predictor: plain arrays and a record, with no ids or texts.
 
-import hashlib
-import io
-import json
-from collections.abc import Sequence
-from contextlib import suppress
+A study gives two. The *private* one has the whole slope, which gives the participants' scores away,
+and can recognise each one's text. The *public* one is made as shareable.py describes. A file of
+format 1 is neither: it has the whole slope, and recognises nobody.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,33 +13,33 @@ from pydantic import BaseModel, Field
 
 from ..embedding.encoder import Encoder
 from ..errors import InputError
+from ..plan.model import Coding
+from ..reduction.sketches import Sketches
 from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
-from .adaptive import Adaptive
-from .learner import Features, Rows, Training, cohorts
+from .clusters import Clusters, tuned_by
+from .learner import Features, Learner, Rows, Training, cohorts
 from .logistic import softmax
+from .members import Members
+from .positions import CoarsePosition, ExactPosition
 
-_FORMAT = 1
-MAX_BYTES = 200 * 10**6
-_ARRAYS = ("weights", "mean", "deviation")
+FORMAT = 2
 
 
 class Predicted(BaseModel):
-    """One outcome. It has one row of weights, or one for each class."""
+    """One outcome. It has one row of weights, or one for each class.
+
+    `counts` has the training rows of each class. `items`, `reversed` and `coding` say how the
+    outcome was read, as they do in a plan.
+    """
 
     name: str
     people: int = Field(gt=0)
     classes: list[str] = []
     counts: list[int] = []
-
-    @staticmethod
-    def of(outcome: Outcome) -> "Predicted":
-        return Predicted(
-            name=outcome.name,
-            people=outcome.people,
-            classes=list(outcome.classes),
-            counts=outcome.counts.tolist() if outcome.classes else [],
-        )
+    items: tuple[str, ...] = ()
+    reversed: tuple[str, ...] = ()
+    coding: Coding = Coding()
 
     @property
     def rows(self) -> int:
@@ -46,53 +47,46 @@ class Predicted(BaseModel):
 
 
 class Record(BaseModel):
-    format: int = _FORMAT
+    format: int = FORMAT
     version: str
     encoder: Encoder
     people: int = Field(gt=0)
     outcomes: list[Predicted] = Field(min_length=1)
     guidance: list[str]  # the checksums of the bases that it drew on
+    sketched_guidance: list[str] = []  # those of them whose people are among its own sketches
+    public: bool = False  # whether it may be published
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FittedPredictor:
     """A row of `weights` is an intercept and then a slope for each dimension.
 
-    `mean` and `deviation` describe the training embeddings, to tell when new ones are unlike them.
+    `position` is that of the training embeddings, to tell when new ones are unlike them. Only a
+    private predictor has its `members`, `sketches` of those who guided it through a lab's own
+    model, and the `public` predictor of the same study.
     """
 
     weights: Floats
-    mean: Floats
-    deviation: Floats
+    position: ExactPosition | CoarsePosition
     record: Record
+    members: Members | None = None
+    sketches: Sketches | None = None
+    public: "FittedPredictor | None" = None
 
-    @staticmethod
-    def fit(
-        vectors: Floats,
-        outcomes: Sequence[Outcome],
-        adaptive: Adaptive,
-        groups: Rows | None,
-        *,
-        version: str,
-        encoder: Encoder,
-        guidance: list[str],
-    ) -> "FittedPredictor":
-        features = Features("embeddings", vectors, standardise=True, groups=groups)
-        weights = {}
-        for rows, cohort in cohorts(outcomes):
-            lines = adaptive(Training(features, rows, exact=True), cohort)
-            for outcome, line in zip(cohort, lines, strict=True):
-                weights[outcome.name] = np.vstack([line.intercept, line.slope]).T
-        used = features.values[np.isfinite([outcome.values for outcome in outcomes]).any(0)]
-        record = Record(
-            version=version,
-            encoder=encoder,
-            people=len(used),
-            outcomes=[Predicted.of(outcome) for outcome in outcomes],
-            guidance=guidance,
-        )
-        stacked = np.ascontiguousarray(np.vstack([weights[outcome.name] for outcome in outcomes]))
-        return FittedPredictor(stacked, used.mean(0), used.std(0), record)
+    @property
+    def width(self) -> int:
+        """The dimensions of the embeddings."""
+        return int(self.weights.shape[1] - 1)
+
+    def for_publishing(self) -> "FittedPredictor":
+        if self.record.public:
+            return self
+        if self.public is None:
+            raise InputError(
+                "This predictor is from an earlier fewdims, and gives its participants' scores "
+                "away. Fit it again to get one that may be published."
+            )
+        return self.public
 
     def _rows(self, outcome: int) -> slice:
         """Of the weights."""
@@ -112,46 +106,36 @@ class FittedPredictor:
     def of(self, outcome: int) -> "FittedPredictor":
         """With one of its outcomes alone."""
         record = self.record.model_copy(update={"outcomes": [self.record.outcomes[outcome]]})
-        return replace(self, weights=self.weights[self._rows(outcome)], record=record)
+        public = self.public.of(outcome) if self.public else None
+        weights = self.weights[self._rows(outcome)]
+        return replace(self, weights=weights, record=record, public=public)
 
     def shift(self, vectors: Floats) -> tuple[float, float]:
         """How far these people's mean lies from the training people's, and would by chance.
 
         Both are in squared standard deviations, averaged over the dimensions.
         """
-        moved = (vectors.mean(0, dtype=float) - self.mean) / np.maximum(self.deviation, 1e-9)
-        return float((moved**2).mean()), 1 / len(vectors) + 1 / self.record.people
+        distance = self.position.squared_distance(vectors.mean(0, dtype=float))
+        return distance, 1 / len(vectors) + 1 / self.record.people
 
-    def _checksum(self, record: str) -> str:
-        arrays = b"".join(getattr(self, name).astype("<f8").tobytes() for name in _ARRAYS)
-        return hashlib.sha256(arrays + record.encode()).hexdigest()
 
-    def to_bytes(self) -> bytes:
-        record, arrays = self.record.model_dump_json(), {n: getattr(self, n) for n in _ARRAYS}
-        np.savez(file := io.BytesIO(), **arrays, record=record, sha256=self._checksum(record))
-        return file.getvalue()
-
-    @staticmethod
-    def from_bytes(content: bytes, name: str) -> "FittedPredictor":
-        later = False
-        with suppress(
-            Exception
-        ):  # numpy and zipfile have a dozen ways to say that a file is damaged
-            with np.load(io.BytesIO(content), allow_pickle=False) as file:
-                if sum(member.file_size for member in file.zip.infolist()) > MAX_BYTES:
-                    raise ValueError
-                text, checksum = str(file["record"]), str(file["sha256"])
-                later = json.loads(text)["format"] > _FORMAT
-                weights, mean, deviation = (file[array].astype(float) for array in _ARRAYS)
-            found = FittedPredictor(weights, mean, deviation, Record.model_validate_json(text))
-            rows = sum(outcome.rows for outcome in found.record.outcomes)
-            whole = found._checksum(text) == checksum and weights.shape == (rows, len(mean) + 1)
-            if whole and not later:
-                return found
-        problem = (
-            "was written by a later fewdims" if later else "is damaged, or not a predictor.npz"
-        )
-        raise InputError(f"{name} {problem}.")
+def fit_weights(
+    features: Features,
+    outcomes: Sequence[Outcome],
+    learner: Learner,
+    clusters: Mapping[str, Clusters],
+) -> Floats:
+    """From everybody who has each outcome. A row is an intercept and a slope for each feature."""
+    by_clusters: dict[Clusters | None, list[Outcome]] = {}
+    for outcome in outcomes:
+        by_clusters.setdefault(clusters.get(outcome.name), []).append(outcome)
+    weights = {}
+    for own_clusters, own_outcomes in by_clusters.items():
+        for rows, cohort in cohorts(own_outcomes):
+            training = Training(tuned_by(own_clusters, features), rows, exact=True)
+            for outcome, line in zip(cohort, learner(training, cohort), strict=True):
+                weights[outcome.name] = np.vstack([line.intercept, line.slope]).T
+    return np.vstack([weights[outcome.name] for outcome in outcomes])
 
 
 def chosen_classes(chances: Floats, counts: Sequence[int]) -> Rows:

@@ -56,6 +56,10 @@ class Line:
     def predict(self, X: Floats) -> Floats:
         return X @ self.slope.astype(X.dtype) + self.intercept
 
+    def then(self, other: "Line") -> "Line":
+        """The line that applies `other` to this one's predictions."""
+        return Line(self.slope @ other.slope, self.intercept @ other.slope + other.intercept)
+
     def columns(self, start: int, stop: int) -> "Line":
         return Line(self.slope[:, start:stop], self.intercept[start:stop])
 

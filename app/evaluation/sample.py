@@ -18,8 +18,8 @@ from .learner import Features, Rows
 class Sample:
     """All of its parts have the same rows, in the same order, and `take` keeps them so.
 
-    `questions` has an embedding of each open question, if there are several. `columns` are those
-    that have no role. Rows with the same number in `groups` must share a fold.
+    `questions` has an embedding of each open question, if there are several. `labels` has the
+    columns that are, or may be, clusters. Rows with the same number in `groups` must share a fold.
     """
 
     ids: Sequence[str]
@@ -29,7 +29,7 @@ class Sample:
     questions: Mapping[str, Floats] = field(default_factory=dict)
     controls: Sequence[Outcome] = ()
     by: Outcome | None = None
-    columns: Sequence[pl.Series] = ()
+    labels: Mapping[str, pl.Series] = field(default_factory=dict)
     groups: Rows | None = None
 
     def __len__(self) -> int:
@@ -47,7 +47,7 @@ class Sample:
             questions={name: vectors[rows] for name, vectors in self.questions.items()},
             controls=[control.of(rows) for control in self.controls],
             by=None if self.by is None else self.by.of(rows),
-            columns=[column.gather(rows) for column in self.columns],
+            labels={name: cells.gather(rows) for name, cells in self.labels.items()},
             groups=None if self.groups is None else self.groups[rows],
         )
 
@@ -61,6 +61,12 @@ class Sample:
 
     def people_with(self, outcome: Outcome) -> int:
         return self.people_in(np.flatnonzero(np.isfinite(outcome.values)))
+
+    def is_of_persons(self, variable: Outcome) -> bool:
+        """Whether it is the same on all of each person's rows."""
+        known = np.isfinite(variable.values)
+        pairs = np.unique(np.column_stack([self.persons, variable.values])[known], axis=0)
+        return len(pairs) == self.people_in(np.flatnonzero(known))
 
     def features(self, name: str, values: Floats, standardise: bool = True) -> Features:
         """Some `values`, one row for each of the sample's, to be learnt from."""

@@ -1,4 +1,4 @@
-"""How well a finished predictor does on new people."""
+"""How well a finished predictor does on a further sample."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ from .predictor import Predicted, chosen_classes
 
 
 class Validation(BaseModel):
-    """How well one outcome was predicted in new people.
+    """How well one outcome was predicted, in `rows` that belong to so many `people`.
 
     `score` is r, AUC or macro F1, as `metric` says. With predictions x and observations y:
 
@@ -32,6 +32,7 @@ class Validation(BaseModel):
 
     outcome: str
     people: int
+    rows: int
     metric: str
     score: Score
     error: float | None = None
@@ -80,7 +81,13 @@ def _validate_one(
         x = chosen_classes(predictions[rows], known.counts).astype(float)
     # Unlike cross-validated predictions, these share no training people, and need no widening.
     score = with_interval(outcome, rows, x, persons, widening=1)
-    result = Validation(outcome=known.name, people=len(rows), metric=outcome.metric, score=score)
+    result = Validation(
+        outcome=known.name,
+        people=len(np.unique(persons)),
+        rows=len(rows),
+        metric=outcome.metric,
+        score=score,
+    )
     if outcome.metric != "f1":
         result.error = float(np.sqrt(np.mean((x - y) ** 2)))
         result.bias = mean(x - y).interval(persons)

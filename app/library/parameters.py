@@ -63,6 +63,8 @@ release : str, optional
     A release of the models, such as "v1". The newest by default.
 models : path or str, optional
     A model folder or s3://BUCKET/PREFIX, in place of the shipped models.
+other_people : bool, optional
+    Your word that none of these people guided a model that has no record of its people.
 encoder : str, optional
     A Hugging Face encoder or a local folder, in place of the default.
 layer : int, optional

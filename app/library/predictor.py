@@ -1,6 +1,7 @@
 """`fewdims.Predictor` and `fewdims.ClassPredictor`: the adaptive learner for scikit-learn."""
 
 import math
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self
@@ -13,17 +14,20 @@ from sklearn.utils.validation import check_is_fitted
 from ..embedding.embedder import TextEmbedder
 from ..embedding.encoder import ROBERTA, Encoder
 from ..errors import InputError
+from ..evaluation.copies import find_groups
 from ..evaluation.predictor import FittedPredictor, chosen_classes
-from ..files import write_bytes
+from ..evaluation.predictor_file import private_path, to_bytes
+from ..evaluation.sample import Sample
+from ..files import write_together
 from ..reduction.transform import Floats, Transform, in_encoder_order
 from ..registry.catalogue import Catalogue
 from ..registry.release import Model
 from ..registry.stores import Location
 from ..tables.outcomes import Outcome
-from ..version import __version__
 from .guidance import guidance_for
+from .learning import fit_predictor
 from .likeness import find_likeness
-from .predicting import open_predictor
+from .predicting import open_predictor, publishing_notes
 from .shipped import shipped_basis
 
 _MIN_PEOPLE = 5  # the learner tunes itself by leaving people out, and needs some who remain
@@ -35,11 +39,16 @@ class _AdaptiveEstimator(BaseEstimator):  # type: ignore[misc]
     fitted_: FittedPredictor
 
     def __init__(
-        self, domain: str | None = None, like: str | Path | None = None, models: Location = None
+        self,
+        domain: str | None = None,
+        like: str | Path | None = None,
+        models: Location = None,
+        other_people: bool = False,
     ) -> None:
         self.domain = domain
         self.like = like
         self.models = models
+        self.other_people = other_people
 
     def fit(self, X: Any, y: Any) -> Self:
         catalogue = Catalogue(self.models)
@@ -62,9 +71,17 @@ class _AdaptiveEstimator(BaseEstimator):  # type: ignore[misc]
         return self
 
     def save(self, path: str | Path) -> None:
-        """Write a file that `load` and `fewdims predict` read."""
+        """Write the predictor that may be published at `path`, and the private one beside it.
+
+        For own.npz, that is own-private.npz. It alone predicts exactly as this estimator does,
+        unless this was loaded from a public file. `load` and `fewdims predict` read either.
+        """
         check_is_fitted(self, "fitted_")
-        write_bytes(Path(path), self.fitted_.to_bytes())
+        files = {Path(path): to_bytes(self.fitted_.for_publishing())}
+        private = private_path(Path(path))
+        if not self.fitted_.record.public:
+            files[private] = to_bytes(self.fitted_)
+        write_together(files, private=[private])
 
     @classmethod
     def load(cls, path: str | Path, outcome: str | None = None) -> Self:
@@ -77,6 +94,7 @@ class _AdaptiveEstimator(BaseEstimator):  # type: ignore[misc]
             raise InputError("Name one of the predictor's outcomes.", candidates=names)
         estimator = cls()
         estimator._restore(fitted.of(names.index(outcome)))
+        estimator.notes_ = publishing_notes(fitted)
         return estimator
 
     def _read_outcome(self, name: str, values: NDArray[Any]) -> Outcome:
@@ -101,22 +119,22 @@ class _AdaptiveEstimator(BaseEstimator):  # type: ignore[misc]
                 raise InputError("y has more than two classes, so it cannot be like one construct.")
             likenesses[outcome.name] = find_likeness(str(self.like), catalogue, encoder)
         guidance = guidance_for(
-            vectors, [outcome], models, likenesses, lambda texts: TextEmbedder(encoder)(texts)
-        )
-        self.notes_ = guidance.notes
-        return FittedPredictor.fit(
             vectors,
             [outcome],
-            guidance.adaptive,
-            groups=None,
-            version=__version__,
-            encoder=encoder,
-            guidance=guidance.bases,
+            models,
+            likenesses,
+            lambda texts: TextEmbedder(encoder)(texts),
+            self.other_people,
         )
+        self.notes_ = guidance.notes
+        ids = [str(row) for row in range(len(vectors))]
+        sample = Sample(ids=ids, embeddings=vectors, outcomes=[outcome])
+        sample = replace(sample, groups=find_groups(sample)[0])
+        return fit_predictor(sample, guidance, encoder)
 
     def _hold(self, fitted: FittedPredictor) -> None:
         self.fitted_ = fitted
-        self.n_features_in_ = len(fitted.mean)
+        self.n_features_in_ = fitted.width
         self.intercept_ = np.squeeze(fitted.weights[:, 0])
         self.coef_ = np.squeeze(fitted.weights[:, 1:])
 
@@ -142,6 +160,8 @@ class Predictor(RegressorMixin, _AdaptiveEstimator):  # type: ignore[misc]
         of your own statements.
     models : path or str, optional
         A model folder or s3://BUCKET/PREFIX, in place of the shipped models.
+    other_people : bool, default False
+        Your word that none of these people guided a model that has no record of its people.
     """
 
     def predict(self, X: Any) -> Floats:

@@ -10,8 +10,6 @@ from ..analyses import ANALYSES
 from ..analyses.run import Run
 from ..errors import InputError, Remedy
 from ..evaluation.baselines.comparison import BaselineComparison
-from ..evaluation.grouping import find_groups
-from ..evaluation.predictor import FittedPredictor
 from ..plan.model import Plan
 from ..progress import tracking
 from ..registry.catalogue import ModelRequest, release_order
@@ -20,10 +18,11 @@ from ..registry.stores import Location
 from ..reports.methods import model_record
 from ..reports.report import Report
 from ..tables.study import Study
-from ..version import __version__
+from .designing import with_clusters, with_control_forms, with_groups
 from .embeddings import Embedding, text_embedder
 from .feedback import Feedback
 from .guidance import guidance_for
+from .learning import fit_predictor
 from .likeness import Likeness, find_likeness
 from .sampling import embedded_sample, scorable, without_guides
 
@@ -57,53 +56,49 @@ def run_plan(
     if plan.domain:
         sample, notes = without_guides(sample, offered[0], study)
     sample = scorable(sample, study)
-    grouping = find_groups(sample, () if plan.cluster else None)
-    sample = replace(sample, groups=grouping.groups)
+    sample, plan = with_control_forms(sample, plan)
+    sample, group_notes = with_groups(sample)
     guidance = guidance_for(
         sample.embeddings,
         sample.outcomes,
         offered,
         likenesses,
         lambda texts: text_embedder(embedding, feedback, offered[0].encoder)(texts),
-        study.source.name,
+        plan.other_people,
     )
-    notes += grouping.notes + guidance.notes
-    feedback.say(*notes)
     if baselines and sample.texts:
         baselines = baselines.among(sample.texts)
-        baselines.choose_trials(sample.outcomes, sample.groups)
-        baselines.announce(feedback.say)
-
     run = Run(
         sample=sample,
         plan=plan,
         adaptive=guidance.adaptive,
+        public=guidance.public,
         select=request.select if plan.domain else None,
         guided=guidance.guided,
         like=guidance.like,
         baselines=baselines,
     )
+    run, cluster_notes = with_clusters(run)
+    notes += group_notes + guidance.notes + cluster_notes
+    feedback.say(*notes)
+    if baselines:
+        clusters = {name: own.levels for name, own in run.clusters.items()}
+        baselines.choose_trials(sample.outcomes, sample.groups, clusters)
+        baselines.announce(feedback.say)
+
     analyses = []
     with tracking("Evaluating", len(ANALYSES), feedback.shown) as advance:
         for analyse in ANALYSES:
             analyses.append(analyse(run))
             advance(1)
-    predictor = FittedPredictor.fit(
-        sample.embeddings,
-        sample.outcomes,
-        guidance.adaptive,
-        sample.groups,
-        version=__version__,
-        encoder=offered[0].encoder,
-        guidance=guidance.bases,
-    )
+    predictor = fit_predictor(sample, guidance, offered[0].encoder, plan.outcomes, run.clusters)
 
     record["outcomes"] = (study.scores or study.table).source.name
     record["notes"] = [*study.shareable_notes, *record["notes"], *notes]
     return Report(
         ids=sample.ids,
         analyses=analyses,
-        plan=_with_models(plan, request, offered),
+        plan=_with_models(run.plan, request, offered),
         predictor=predictor,
         record=record | _design_record(run),
         inputs=inputs,
@@ -188,6 +183,7 @@ def _design_record(run: Run) -> dict[str, Any]:
         "like": run.like,
         "controls": [control.name for control in sample.controls],
         "by": sample.by.name if sample.by else None,
+        "clusters": {name: own.name for name, own in run.clusters.items()},
         "repeated": run.plan.repeated,
         "grouped": sample.groups is not None,
     }

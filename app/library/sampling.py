@@ -43,7 +43,7 @@ def embedded_sample(
         questions=questions,
         controls=study.controls,
         by=study.by,
-        columns=study.columns.get_columns(),
+        labels={name: study.labels(name) for name in study.label_columns},
     )
     return sample.take(np.isfinite(vectors[:, 0])), record
 
@@ -60,18 +60,17 @@ def _mean_of_messages(by_question: Floats, answers: list[list[str]]) -> Floats:
 
 def without_guides(sample: Sample, model: Model, study: Study) -> tuple[Sample, list[str]]:
     """Without those whose outcomes helped to make the reduction, and a note if there are any."""
-    guides = recognised(model, sample.embeddings, study.source.name)
+    guides = recognised(model, sample.embeddings, study.plan.other_people)
     if not guides.any():
         return sample, []
+    people = sample.people_in(np.flatnonzero(guides))
     if guides.mean() > _MOST_LEFT_OUT:
         raise study.source.error(
-            f"the outcomes of {guides.sum():,} of these people helped to make the model {model}, "
+            f"the outcomes of {people:,} of these people helped to make the model {model}, "
             "so its scores on them would be inflated.",
             Remedy("To score them without that guidance", "method", ...),
         )
-    note = (
-        f"{guides.sum():,} people are left out, as their outcomes helped to make the model {model}."
-    )
+    note = f"{people:,} people are left out, as their outcomes helped to make the model {model}."
     return sample.take(~guides), [note]
 
 

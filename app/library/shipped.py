@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..embedding.encoder import ROBERTA, Encoder
-from ..reduction.sketches import BITS
+from ..errors import InputError, Remedy
+from ..reduction.sketches import BITS, Sketches
 from ..reduction.transform import Floats, Reduction
 from ..registry.catalogue import Catalogue
 from ..registry.release import Model
@@ -40,12 +41,35 @@ def sketch_axes(encoder: Encoder, width: int) -> Floats:
     return np.random.RandomState(0).normal(size=(BITS, width))
 
 
-def recognised(model: Model, vectors: Floats, name: str = "") -> NDArray[np.bool_]:
-    """Whose outcomes guided the model. Without its sketches, it goes by the study's file `name`."""
-    guiding = [corpus.name for corpus in model.entry.corpora if corpus.outcomes]
-    # A copy of a shipped model, in a bucket or a mirror, comes without the sketches.
-    originals = (own for own in shipped().models if own.entry.basis == model.entry.basis)
-    sketches = next(originals, model).release.sketches
-    if not (guiding and sketches):
-        return np.full(len(vectors), name in guiding)
-    return sketches.recognise(vectors, sketch_axes(model.encoder, vectors.shape[1]))
+def shipped_original(model: Model) -> Model | None:
+    """The shipped model that this is, or that it is a copy of, as in a bucket or a mirror."""
+    return next((own for own in shipped().models if own.entry.basis == model.entry.basis), None)
+
+
+def _learnt_from_outcomes(model: Model) -> bool:
+    return any(corpus.outcomes for corpus in model.entry.corpora)
+
+
+def guiding_sketches(model: Model) -> Sketches | None:
+    """Of the people whose outcomes guided the model. A published copy comes without them."""
+    if not _learnt_from_outcomes(model):
+        return None
+    return (shipped_original(model) or model).release.sketches
+
+
+def recognised(model: Model, vectors: Floats, other_people: bool = False) -> NDArray[np.bool_]:
+    """Whose outcomes guided the model.
+
+    If it has no record of them, it takes the user's word that these are `other_people`.
+    """
+    sketches = guiding_sketches(model)
+    if sketches:
+        return sketches.recognise(vectors, sketch_axes(model.encoder, vectors.shape[1]))
+    if _learnt_from_outcomes(model) and not other_people:
+        raise InputError(
+            f"The model {model} learnt from some people's outcomes, and has no record of who they "
+            "were. If any of them are in this study, its accuracy would be inflated, so leave "
+            "them out.",
+            Remedy("If none of them are in this study", "other_people", True),
+        )
+    return np.zeros(len(vectors), bool)

@@ -77,6 +77,7 @@ SETTINGS: list[dict[str, tuple[Type, str]]] = [
         "samples": (WHOLE, "the number of labelled people, which chooses k"),
         "k": (WHOLE, "the number of dimensions"),
         "release": (TEXT, "of the pretrained models"),
+        "other_people": (SWITCH, "true says that none of these people guided your own model"),
     },
     {
         "seed": (WHOLE, "of the folds and the samples"),

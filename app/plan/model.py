@@ -134,6 +134,7 @@ class Plan:
     samples: int | None = None
     k: int | None = None
     release: str | None = None
+    other_people: bool = False  # none of them guided a model that has no record of its people
 
     # The analyses.
     seed: int = 0

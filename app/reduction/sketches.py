@@ -35,6 +35,15 @@ class Sketches:
         bits = [np.packbits(own > centre, 1) for own, centre in zip(places, centres, strict=True)]
         return Sketches(centres, np.array(list(map(len, bits)), np.int64), np.vstack(bits))
 
+    @staticmethod
+    def joined(parts: Sequence["Sketches"]) -> "Sketches":
+        """Of the people of all the `parts`, which were sketched along the same axes."""
+        return Sketches(
+            np.vstack([part.centres for part in parts]),
+            np.concatenate([part.sizes for part in parts]),
+            np.vstack([part.bits for part in parts]),
+        )
+
     def recognise(self, vectors: Floats, axes: Floats) -> NDArray[np.bool_]:
         """Who is among those sketched.
 

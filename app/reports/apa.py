@@ -12,7 +12,7 @@ from docx.shared import Pt
 
 from .findings import Result
 from .rendering import amount, decimal, interval
-from .verdicts import Section
+from .verdicts import LEVEL, Section
 
 # Each column, and its width in points.
 _COLUMNS = {
@@ -45,7 +45,12 @@ def _tested(result: Result, section: Section) -> list[str]:
     figure = f"{result.title.removeprefix('Pearson ')} = {interval(result.score)}"
     if result is not section.decisive:
         return [figure, ""]
-    return [figure, "< .001" if section.p < 0.001 else decimal(section.p, 3)]
+    return [figure, "< .001" if section.p < 0.001 else _p_value(section)]
+
+
+def _p_value(section: Section) -> str:
+    """Never rounded across the level of the verdict."""
+    return decimal(min(section.p, LEVEL - 0.001) if section.shown else section.p, 3)
 
 
 def _note(sections: Sequence[Section]) -> str:
@@ -54,7 +59,8 @@ def _note(sections: Sequence[Section]) -> str:
         correction = ", corrected for the number of outcomes by Holm’s method"
     return (
         "Accuracy is for the adaptive learner in cross-validation, and n counts people. RMSE = "
-        f"root mean square error; CI = confidence interval. The p values are one-sided{correction}."
+        f"root mean square error; CI = confidence interval. The p values are two-sided"
+        f"{correction}, and are 1 for a score below chance."
     )
 
 

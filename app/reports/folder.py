@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, Remedy
+from ..evaluation.predictor_file import PRIVATE_FILE, PUBLIC_FILE
 from ..files import check_output_file, check_output_folder, write_together
 from ..tables.output import read_record
 
 _RECORD = "results.csv.json"
 _ALWAYS = ("results.csv", "predictions.csv", "curves.csv", "report.html", _RECORD)
-_USUAL = (*_ALWAYS, "differences.csv", "table.docx", "predictor.npz", "plan.toml")
+_USUAL = (*_ALWAYS, "differences.csv", "table.docx", PUBLIC_FILE, PRIVATE_FILE, "plan.toml")
 
 
 def _written_before(folder: Path) -> set[str]:
@@ -48,7 +49,8 @@ def write_folder(
     files = {**files, _RECORD: described}
     check_folder(folder, inputs, files)
     stale = _written_before(folder) - set(files)
-    write_together({folder / name: content for name, content in files.items()})
+    contents = {folder / name: content for name, content in files.items()}
+    write_together(contents, private=[folder / PRIVATE_FILE])
     for name in stale:  # it would pass for this run's
         if not _is_input(folder / name, inputs):
             (folder / name).unlink(missing_ok=True)

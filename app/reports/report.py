@@ -11,6 +11,7 @@ import polars as pl
 from markupsafe import Markup
 
 from ..evaluation.predictor import FittedPredictor
+from ..evaluation.predictor_file import PRIVATE_FILE, PUBLIC_FILE, to_bytes
 from ..plan.model import Plan
 from ..plan.toml import to_toml
 from ..tables.frames import to_pandas
@@ -32,7 +33,7 @@ class Report:
     `scores`, `predictions`, `differences`, `groups` and `curves` are data frames with the columns
     of results.csv and the other files. `methods` is a paragraph for a paper, `summary` has a line
     for each outcome, `plan` is the design with every guess filled in, and `record` says what ran.
-    Give the report to `fewdims.predict` as its predictor.
+    Give the report to `fewdims.predict` to use its private predictor.
     """
 
     def __init__(
@@ -113,12 +114,13 @@ class Report:
         )
 
     def save(self, folder: str | Path) -> None:
-        """Write report.html, the tables, the figures, the plan and the predictor into a folder."""
+        """Write report.html, the tables, the figures, the plan and both predictors in a folder."""
         files = {name: _csv(table) for name, table in self._tables.items()}
         files["report.html"] = self.html.encode()
         files["table.docx"] = apa_table(self._sections)
         files["plan.toml"] = to_toml(self.plan, Path(folder)).encode()
-        files["predictor.npz"] = self.fitted_.to_bytes()
+        files[PUBLIC_FILE] = to_bytes(self.fitted_.for_publishing())
+        files[PRIVATE_FILE] = to_bytes(self.fitted_)
         files |= self._figures()
         for analysis in self._analyses:
             files |= analysis.files

@@ -1,15 +1,16 @@
-"""What a validation on new people says."""
+"""What a validation says."""
 
 from ..evaluation.metrics import TITLES
 from ..evaluation.validation import Validation
 from .rendering import amount, interval
 
 
-def validation_sentence(result: Validation) -> str:
-    sentence = (
-        f"{result.outcome}: {TITLES[result.metric]} {interval(result.score)} in "
-        f"{result.people:,} new people."
-    )
+def validation_sentence(result: Validation, new: bool) -> str:
+    """The people are called `new` only if the predictor could look for its own among them."""
+    size = f"{result.people:,} new people" if new else f"{result.people:,} people"
+    if result.rows != result.people:
+        size = f"{result.rows:,} rows of {size}"
+    sentence = f"{result.outcome}: {TITLES[result.metric]} {interval(result.score)} in {size}."
     if result.error is None or not (result.bias and result.slope):
         return sentence
     return (

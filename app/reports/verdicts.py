@@ -7,7 +7,7 @@ from ..evaluation.metrics import holm
 from .findings import Finding, Result
 from .rendering import decimal, interval
 
-LEVEL = 0.025  # one-sided, so that it agrees with a 95% interval
+LEVEL = 0.05  # of a two-sided p value, so that it agrees with a 95% interval
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,11 @@ class Section:
     def sentences(self) -> list[str]:
         """Those of every analysis, after any result that the decisive one has displaced."""
         tested = [finding.decisive for finding in self.findings if finding.decisive]
-        displaced = [f"{_stated(result)}." for result in tested if result is not self.decisive]
+        displaced = [
+            f"{_stated(result)}." if result.scope else f"Overall, {_plainly(result)}."
+            for result in tested
+            if result is not self.decisive
+        ]
         return displaced + [sentence for own in self.findings for sentence in own.sentences]
 
     @property
@@ -57,8 +61,14 @@ class Section:
         return " ".join([f"{verdict}.", figure, *self.sentences])
 
 
+def _plainly(result: Result) -> str:
+    return f"{result.name} is {interval(result.score)}"
+
+
 def _stated(result: Result) -> str:
-    return f"{result.name[0].upper()}{result.name[1:]} is {interval(result.score)}"
+    """To start a sentence."""
+    words = _plainly(result)
+    return words[0].upper() + words[1:]
 
 
 def sections(findings: Sequence[Finding]) -> list[Section]:

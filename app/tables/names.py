@@ -34,6 +34,7 @@ _ID_NAMES = [
 _GROUPINGS = (
     *("site", "centre", "center", "clinic", "hospital", "school", "classroom", "country"),
     *("region", "lab", "team", "cluster", "pair", "dyad", "couple", "family", "household"),
+    *("class", "cohort", "batch", "session"),
 )
 _TEXT_NOUNS = (
     "message",

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..errors import Remedy, quoted
 from ..plan.model import Plan
 from .assigning import study_roles
-from .cells import is_total
+from .cells import is_plain, is_total
 from .clusters import cluster_labels, with_checked_clusters
 from .covariates import check_groups
 from .filling import filled_plan
@@ -32,7 +32,7 @@ from .variables import Variables
 # The parts of a plan that reading does not look at.
 _ANALYSES = (
     *("encoder", "layer", "precision", "domain", "method", "samples", "k", "release"),
-    *("seed", "draws", "explain", "disattenuate"),
+    *("other_people", "seed", "draws", "explain", "disattenuate"),
     *("compare", "compare_draws", "compare_encoder", "vectors"),
 )
 
@@ -164,6 +164,18 @@ class Study:
             for column in table.rows.roles.having(Role.OTHER):
                 columns[column] = table.cells(column)
         return pl.DataFrame(columns)
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The columns that could be clusters: all whose cells repeat, but ids, texts and items."""
+        found = list(self.plan.cluster_columns)
+        for table in self._tables:
+            for column, role in table.rows.roles.of.items():
+                cells = table.rows.frame[column]
+                is_free = role not in (Role.ID, Role.TEXT, Role.ITEM) and is_plain(cells)
+                if is_free and cells.n_unique() < len(cells):
+                    found.append(column)
+        return list(dict.fromkeys(found))
 
     def labels(self, name: str) -> pl.Series:
         """A column of either table as strings, one for each of the `ids`, with null for no answer.

@@ -20,6 +20,7 @@ _CONTROLS = {
     "labels": "give {} under “Labels in order”",
     "range": "give {} under “Lowest and highest answer”",
     "repeated": "tick that box below",
+    "other_people": "tick the box that says so under “More choices”",
     "domain": "choose a domain",
     "method": "choose another method",
     "outcomes": "give that file as the outcomes",

@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge
 
 from fewdims.evaluation import adaptive
 from fewdims.evaluation.adaptive import Adaptive, Beliefs, average_over_beliefs
-from fewdims.evaluation.learner import Features, cohorts, predict
+from fewdims.evaluation.learner import Features, predict
 from fewdims.evaluation.ridge import PENALTIES, Decomposition
 from fewdims.tables.outcomes import Outcome
 
@@ -78,7 +78,6 @@ def test_a_few_gaps_share_their_folds_and_cost_nothing(evaluate, survey, people,
     random, X = np.random.default_rng(0), people(200)
     y = signal(X) + random.normal(size=200)
     columns = {f"y{n}": np.where(random.random(200) < 0.03, np.nan, y) for n in range(6)}
-    assert len(cohorts((Outcome(*pair) for pair in columns.items()), pool=True)) == 1
     report = evaluate(survey(X, y=y, **columns), outcome=["y", *columns])
     assert np.ptp(report.scores.filter(features="adaptive")["score"].to_numpy()) < 0.06
     assert (

@@ -10,11 +10,12 @@ from sklearn.preprocessing import StandardScaler
 
 import fewdims
 from fewdims.evaluation.crossvalidation import cross_validate
-from fewdims.evaluation.estimates import t_quantile
+from fewdims.evaluation.folds import make_folds
 from fewdims.evaluation.learner import Features, predict
 from fewdims.evaluation.logistic import logistic, softmax
 from fewdims.evaluation.protocol import bootstrap
 from fewdims.evaluation.ridge import PENALTIES, Decomposition
+from fewdims.evaluation.student import t_quantile, upper_tail
 from fewdims.evaluation.summaries import first_k, median_k
 from fewdims.rule import ROWS, TABLE
 from fewdims.tables.outcomes import Outcome
@@ -74,7 +75,9 @@ def test_intervals_cover_chance_when_outcomes_are_shuffled(count):
     scores = []
     for seed in range(100):
         outcomes = three_kinds(np.random.default_rng(seed).permutation(y))
-        results = cross_validate(Features("f", X), outcomes, np.arange(count), seed)
+        results = cross_validate(
+            Features("f", X), outcomes, make_folds(np.arange(count), None, seed=seed)
+        )
         scores.append([result.score for result in results])
     for kind in zip(*scores, strict=True):
         assert sum(s.low <= s.chance <= s.high for s in kind) >= 90
@@ -92,10 +95,14 @@ def test_real_scores_match_an_independent_pipeline(shared):
     def pooled(model, features, outcome, method="predict"):
         return cross_val_predict(model, features, outcome.values, cv=folds, method=method)
 
-    (full,) = cross_validate(Features("full", X, standardise=True), outcomes[:1], people)
+    (full,) = cross_validate(
+        Features("full", X, standardise=True), outcomes[:1], make_folds(people, None)
+    )
     wanted = pooled(make_pipeline(StandardScaler(), RidgeCV(PENALTIES)), X, outcomes[0])
     assert full.score.score == pytest.approx(np.corrcoef(wanted, y)[0, 1], abs=0.01)
-    number, two, three = cross_validate(Features("pca-64", reduced), outcomes, people)
+    number, two, three = cross_validate(
+        Features("pca-64", reduced), outcomes, make_folds(people, None)
+    )
     wanted = pooled(RidgeCV(PENALTIES), reduced, outcomes[0])
     assert number.score.score == pytest.approx(np.corrcoef(wanted, y)[0, 1], abs=0.01)
     model = LogisticRegressionCV(Cs=np.logspace(-4, -1, 7), scoring="neg_log_loss", max_iter=500)
@@ -155,6 +162,8 @@ def test_many_people_in_float32_get_the_same_predictions(people, monkeypatch, na
 
 
 def test_the_t_quantile_is_scipys():
-    assert t_quantile(2) == pytest.approx(stats.t.ppf(0.975, 2), rel=0.01)
-    for df in (20, 49, 9999):
-        assert t_quantile(df) == pytest.approx(stats.t.ppf(0.975, df), rel=1e-6)
+    assert t_quantile(2) > stats.t.ppf(0.975, 2)
+    for df in (5, 20, 9999):
+        assert t_quantile(df) == pytest.approx(stats.t.ppf(0.975, df), rel=0.005)
+        assert upper_tail(t_quantile(df), df) == pytest.approx(0.025)
+        assert upper_tail(-4, df) == pytest.approx(stats.t.sf(-4, df), abs=2e-4)

@@ -30,18 +30,18 @@ def test_evaluate(tmp_path, cli, save, people):
     results = pl.read_csv(tmp_path / "r/results.csv")
     assert results.columns == ["outcome", "features", "metric", "score", "low", "high"]
     assert (
-        results["metric"].to_list() == ["r"] + ["r_dis"] * 3 + ["r"] * 2 + ["auc"] * 3 + ["f1"] * 3
+        results["metric"].to_list() == ["r"] + ["r_dis"] * 3 + ["r"] * 3 + ["auc"] * 4 + ["f1"] * 4
     )
     assert results.row(0)[:2] == ("'=<b>mood</b>", "adaptive")
     assert results["score"][1] == pytest.approx(results["score"][0] / 0.9, abs=1e-5)
     assert results.filter(features="pca-16", metric="r")["score"][0] > 0.99
     predictions = pl.read_csv(tmp_path / "r/predictions.csv", infer_schema=False)
-    assert len(predictions) == 3 * (154 + 155 + 155)
+    assert len(predictions) == 4 * (154 + 155 + 155)
     assert "=1+1" not in predictions["observed_class"]
     curves = pl.read_csv(tmp_path / "r/curves.csv").filter(outcome="site")
     assert set(curves.filter(design="protocol")["samples"]) == {50, 100}
-    assert curves.filter(design="folds", features="full")["samples"].to_list() == [34, 69, 139]
-    assert curves.filter(design="folds")["score"][-1] == results["score"][-1]
+    assert curves.filter(design="folds", features="full")["samples"].to_list() == [36, 72, 150]
+    assert curves.filter(design="folds")["score"][-1] == results["score"][-2]
     report = (tmp_path / "r/report.html").read_text()
     assert report.count("<figure>") == 8
     assert not any(markup in report for markup in ("<b>", "<i>", "src=", "<link"))
@@ -100,7 +100,7 @@ def test_the_curves_by_dimensions_are_drawn_when_asked_for(people, survey, signa
 def test_with_no_domain_there_is_all_the_guidance_and_no_reduction(people, survey, signal):
     frame = survey(X := people(60), y=signal(X))
     report = fewdims.evaluate(frame, outcome="y", quiet=True)
-    assert report.scores["features"].to_list() == ["adaptive", "full"]
+    assert report.scores["features"].to_list() == ["adaptive", "full", "shareable"]
     assert report.scores["score"][0] > 0.7
     for domain in ("demographics", "personality", "mental-health"):
         assert f"v1/{domain}/guided" in report.methods

@@ -42,7 +42,7 @@ def folder(tmp_path_factory, study, evaluate):
 
 def test_new_people_are_predicted_and_validated(tmp_path, cli, study, folder):
     (new := study(300, 1)).write_csv(source := tmp_path / "new.csv")
-    command = ["predict", source, "--predictor", folder / "predictor.npz", "-o", tmp_path / "p.csv"]
+    command = ["predict", source, "--predictor", folder, "-o", tmp_path / "p.csv"]
     said = cli(*command, "--outcomes", source)
     found = pl.read_csv(tmp_path / "p.csv")
     assert found.columns[:4] == ["user_id", "y", "high", "third"]
@@ -75,7 +75,7 @@ def test_from_a_url(folder, study, running, free_port):
     url = f"http://127.0.0.1:{(port := free_port())}/predictor.npz"
     with running([sys.executable, "-m", "http.server", "-b", "127.0.0.1", "-d", folder, port], url):
         assert fewdims.predict(study(5, 1), predictor=url).equals(
-            fewdims.predict(study(5, 1), predictor=folder)
+            fewdims.predict(study(5, 1), predictor=folder / "predictor.npz")
         )
 
 
@@ -93,8 +93,10 @@ def test_the_estimator_is_the_reports_predictor(tmp_path, study, folder, name, k
     fitted = kind("personality").fit(old, old[name])
     fitted.save(tmp_path / "own.npz")
     wanted = fewdims.predict(new, predictor=folder)[name].to_list()
-    for model in (fitted, kind.load(tmp_path / "own.npz"), kind.load(folder, name)):
+    for model in (fitted, kind.load(tmp_path / "own-private.npz"), kind.load(folder, name)):
         assert model.predict(new).tolist() == pytest.approx(wanted)
+    public = fewdims.predict(new, predictor=folder / "predictor.npz")[name].to_list()
+    assert kind.load(tmp_path / "own.npz").predict(new).tolist() == pytest.approx(public)
     assert cross_val_score(kind(), old[:, 1:769].to_numpy(), old[name].to_numpy()).mean() > 0.5
     with pytest.raises(InputError, match=rf"fewdims\.{kind.__name__}"):
         other.load(folder, name)
@@ -144,10 +146,16 @@ def test_base_r_gives_the_same_predictions_and_the_headline(tmp_path, root, need
         "rows <- subset(read.csv('report/predictions.csv'), outcome == 'y' & features == "
         "'adaptive')\n"
     )
-    code += "cat(predicted[, 1], cor(rows$observed, rows$predicted))"
+    code += "cat(predicted[, 1], cor(rows$observed, rows$predicted), probabilities(2:3)[, 2], "
+    code += "probabilities(4:6))"
     (tmp_path / "a.R").write_text(code)
     found = list(map(float, subprocess.check_output([program, "a.R"], cwd=tmp_path).split()))
     headline = pl.read_csv(folder / "results.csv").filter(outcome="y", features="adaptive")["score"]
-    np.testing.assert_allclose(
-        found, [*fewdims.predict(new, predictor=folder)["y"], *headline], rtol=1e-5
-    )
+    ours = fewdims.predict(new, predictor=folder / "predictor.npz")
+    probabilities = [
+        *ours["p_high_yes"],
+        *ours["p_third_a"],
+        *ours["p_third_b"],
+        *ours["p_third_c"],
+    ]
+    np.testing.assert_allclose(found, [*ours["y"], *headline, *probabilities], rtol=1e-5)

@@ -9,6 +9,7 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_val_score
 
 from fewdims import ClassPredictor, InputError, Predictor
+from fewdims.evaluation.predictor_file import to_bytes
 
 
 def test_the_kind_is_known_before_fitting():
@@ -65,7 +66,8 @@ def test_people_with_no_text_or_outcome_are_passed_over(tmp_path, people, kind, 
     assert model.fitted_.record.people == 38
     assert np.flatnonzero(pd.isna(model.predict(X))).tolist() == [3]
     model.save(tmp_path / "p.npz")
-    assert kind.load(tmp_path / "p.npz").predict(X[4:]).tolist() == model.predict(X[4:]).tolist()
+    loaded = kind.load(tmp_path / "p-private.npz")
+    assert loaded.predict(X[4:]).tolist() == model.predict(X[4:]).tolist()
 
 
 def test_stored_classes_need_not_be_sorted(tmp_path, people, signal):
@@ -73,7 +75,7 @@ def test_stored_classes_need_not_be_sorted(tmp_path, people, signal):
     fitted = ClassPredictor().fit(X, signal(X) > 0).fitted_
     record = fitted.record.model_copy(deep=True)
     record.outcomes[0].classes = ["low", "high"]
-    (tmp_path / "p.npz").write_bytes(replace(fitted, record=record).to_bytes())
+    (tmp_path / "p.npz").write_bytes(to_bytes(replace(fitted, record=record)))
     model = ClassPredictor.load(tmp_path / "p.npz")
     y = np.where(signal(X) > 0, "high", "low")
     assert model.score(X, y) > 0.8

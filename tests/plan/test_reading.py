@@ -111,5 +111,6 @@ def test_a_saved_plan_gives_the_same_results(tmp_path, cli, people, survey):
     again = ["evaluate", tmp_path / "d.csv", "--plan", tmp_path / "plan.toml", "-o"]
     cli(*again, tmp_path / "b")
     cli(*again, tmp_path / "c", "--seed", 0)
-    a, b, c = ((tmp_path / name / "results.csv").read_text() for name in "abc")
-    assert a == b != c
+    a, b = ((tmp_path / name / "results.csv").read_text() for name in "ab")
+    assert a == b
+    assert [fewdims.load_plan(tmp_path / name / "plan.toml").seed for name in "bc"] == [5, 0]

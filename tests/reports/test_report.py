@@ -1,3 +1,4 @@
+import re
 from xml.etree import ElementTree
 
 import docx
@@ -42,7 +43,52 @@ def test_a_strong_control_is_not_drowned(evaluate, survey, people):
         people(80), age=age, site=site, y=3 * age + 3 * (site == 1) + random.normal(size=80)
     )
     scores = evaluate(frame, outcome="y", control=["age", "site"], categorical="site").scores
-    assert scores.filter(pl.col("features").str.contains("controls"))["score"].min() > 0.92
+    assert (
+        scores.filter(pl.col("features").str.contains("controls"), metric="r")["score"].min() > 0.92
+    )
+
+
+def test_controls_decide_the_verdict_and_their_coding_is_stated(
+    tmp_path, evaluate, survey, people, signal
+):
+    X, random = people(90), np.random.default_rng(0)
+    age = signal(X) + random.normal(size=90) / 4
+    frame = survey(X, age=age, site=np.arange(90) % 3, y=2 * age + random.normal(size=90))
+    report = evaluate(frame, outcome="y", control=["age", "site"], output=tmp_path)
+    assert re.match(
+        r"y: partial r given age and site .*, no evidence.* Overall, P", report.summary[0]
+    )
+    assert "age (as a natural cubic spline" in report.methods
+    assert "site (as 3 categories)" in report.methods
+    assert [control.form for control in report.plan.controls] == ["spline", "categories"]
+    rows = report.predictions.filter(features="adaptive|controls")
+    (partial,) = report.scores.filter(features="adaptive|controls", metric="partial_r")["score"]
+    assert np.corrcoef(rows["observed"], rows["predicted"])[0, 1] == pytest.approx(
+        partial, abs=1e-6
+    )
+    table = docx.Document(tmp_path / "table.docx").tables[0]
+    assert (table.cell(1, 6).text, float(table.cell(2, 6).text) > 0.05) == ("", True)
+
+
+def test_a_useless_control_is_no_gain(evaluate, survey, people):
+    random = np.random.default_rng(0)
+    frame = survey(people(60), sex=["f", "f", "m", "m"] * 15, y=[0, 1] * 30, z=random.random(60))
+    report = evaluate(frame, outcome="y", control="sex")
+    scores = dict(report.scores.select("features", "score").rows())
+    (gain,) = report.differences.filter(second="controls")["difference"]
+    assert scores["controls"] < 0.5
+    assert gain == pytest.approx(scores["adaptive+controls"] - 0.5, abs=2e-6)
+    assert "a gain of" not in report.html
+
+
+def test_a_diary_counts_people(tmp_path, evaluate, survey, people, signal):
+    X, owner = people(300), np.arange(300) // 10
+    arm = np.where(owner < 27, "most", "three")
+    frame = survey(X, user_id=owner, y=signal(X), arm=arm)
+    report = evaluate(frame, outcome="y", repeated=True, by="arm", output=tmp_path)
+    table = docx.Document(tmp_path / "table.docx").tables[0]
+    assert [cell.text for cell in table.columns[1].cells] == ["n", "30", "30", "30", "27"]
+    assert report.groups.select("group", "people").rows() == [("most", 27)]
 
 
 def test_a_scale(survey, people):

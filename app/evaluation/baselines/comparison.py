@@ -1,6 +1,6 @@
 """Scoring every baseline on the splits of the paper's protocol."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, product
@@ -115,8 +115,19 @@ class BaselineComparison:
             return self
         return BaselineComparison(people, self._plan, self._cache, self._progress)
 
-    def choose_trials(self, outcomes: Sequence[Outcome], groups: Rows | None = None) -> None:
-        self._trials = list(_trials(outcomes, self._plan, groups))
+    def choose_trials(
+        self,
+        outcomes: Sequence[Outcome],
+        groups: Rows | None = None,
+        clusters: Mapping[str, Rows] | None = None,
+    ) -> None:
+        """An outcome's `clusters`, or else the `groups`, are never split by a trial."""
+        clusters = clusters or {}
+        plain = [outcome for outcome in outcomes if outcome.name not in clusters]
+        self._trials = list(_trials(plain, self._plan, groups))
+        for outcome in outcomes:
+            if outcome.name in clusters:
+                self._trials += _trials([outcome], self._plan, clusters[outcome.name])
         if not self._trials:
             raise InputError(
                 "A comparison needs 70 people with an outcome: 50 to train, 20 to test."

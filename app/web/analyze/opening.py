@@ -97,7 +97,7 @@ def _showing(
         marks = {column: mark for column, mark in marks.items() if column not in score_marks}
     people_marks = _within(table, marks | people_marks_of(plan))
     people = Upload(table.source, people_marks, {} if scores else like)
-    ticked = {name for name in ("repeated", "explain") if getattr(plan, name)}
+    ticked = {name for name in ("repeated", "explain", "other_people") if getattr(plan, name)}
     if plan.outcomes_id_column == NO_ID:
         ticked.add("by_order")
     if plan.cluster == NO_CLUSTERS:

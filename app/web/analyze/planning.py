@@ -43,6 +43,7 @@ def plan_of(request: AnalysisRequest) -> Plan:
         cluster=_cluster(request),
         repeated="repeated" in request.ticked,
         explain="explain" in request.ticked,
+        other_people="other_people" in request.ticked,
         missing=tuple(request.lists["missing"]),
         real=tuple(request.lists["real"]),
     )

@@ -23,7 +23,7 @@ REVERSED = "reversed"
 
 MAX_COLUMNS = 2000
 LISTS = ("missing", "real", "only")
-TICKS = ("repeated", "explain", "by_order", "no_clusters")
+TICKS = ("repeated", "explain", "other_people", "by_order", "no_clusters")
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,9 @@ from ...library.reading import Study, open_table, read
 from .planning import plan_of
 from .request import AnalysisRequest, Results, RunAnalysis
 
+# Participants' words and scores stay out of the zip, which is likeliest to be passed on.
+_PRIVATE = ("explanation-private.html", "predictor-private.npz")
+
 
 def run(task: RunAnalysis, progress: Callable[[str, float], object]) -> Results:
     request = task.request
@@ -28,8 +31,7 @@ def run(task: RunAnalysis, progress: Callable[[str, float], object]) -> Results:
         results = Results(predictions.summary, notes=predictions.notes)
     else:
         results = _analyse(request, study, options | {"models": request.models})
-    # Participants' words stay out of what is likeliest to be passed on.
-    files = sorted(file for file in folder.iterdir() if file.name != "explanation-private.html")
+    files = sorted(file for file in folder.iterdir() if file.name not in _PRIVATE)
     with zipfile.ZipFile(folder / "fewdims.zip", "w") as archive:
         for file in files:
             archive.write(file, file.name)

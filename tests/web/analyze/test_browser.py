@@ -114,7 +114,7 @@ def test_every_analysis_and_then_new_people(page, lab, survey, people, signal):
     assert fits(page)
     start(page)
     assert "For scale, the average also took in" in page.inner_text("#methods")
-    assert "a gain of" in page.inner_text("#scores")
+    assert "partial r given age" in page.inner_text("#scores")
     assert "direction of -neuroticism" in page.inner_text("#methods")
     predictor, job = lab.get(f"{page.url}/predictor.npz").content, page.url
     page.click("a:text-is('Report')")

@@ -1,3 +1,5 @@
+import zipfile
+
 import polars as pl
 
 from fewdims.tables import table
@@ -18,3 +20,7 @@ def test_a_job_parses_each_file_twice(tmp_path, monkeypatch, save, people):
     assert not preview(MakePreview(request), None).problem
     assert "(30 people)" in run(RunAnalysis(request), lambda *_: None).scores[0]
     assert sorted(opened) == ["e.csv", "e.csv", "o.csv", "o.csv"]
+    with zipfile.ZipFile(request.results / "fewdims.zip") as archive:
+        assert "predictor.npz" in archive.namelist()
+        assert "predictor-private.npz" not in archive.namelist()
+    assert (request.results / "predictor-private.npz").exists()
