@@ -178,7 +178,10 @@ def verdicts(frame, keywords, seed):
         features = {"within": "adaptive|cluster", "given": "adaptive|controls"}.get(
             lead and lead[1], "adaptive"
         )
-        found["verdict"].append(scores.filter(outcome=name, features=features)["above"][0])
+        own = scores.filter(outcome=name, features=features)
+        if "r_clusters" in own["metric"]:
+            own = own.filter(metric="r_clusters")
+        found["verdict"].append(own["above"][0])
     for metric in ("r_within", "r_between"):
         if metric in scores["metric"]:
             found[metric] = scores.filter(metric=metric)["above"].to_list()

@@ -2,7 +2,8 @@
 
 Whole clusters are held out for the overall score, so it says how well people in a new cluster would
 be predicted. With few clusters, that rests on as few independent cases. The verdict is then on the
-accuracy within them: the partial correlation with the cluster as one more control.
+accuracy within them: the partial correlation with the cluster as one more control. An outcome
+that never varies within them makes it a study of clusters, and their means are correlated.
 """
 
 from dataclasses import replace
@@ -17,6 +18,8 @@ from .controls import named_controls
 from .run import Cohort, Run
 
 _FEATURES = f"{ADAPTIVE}|cluster"
+_BETWEEN = "r_clusters"
+_BETWEEN_MEANS = "Pearson r between clusters correlates their scores with their mean predictions."
 
 
 def analyse(run: Run) -> Analysis:
@@ -37,8 +40,7 @@ def _finding(run: Run, partial: Partial, clusters: Clusters) -> Finding:
     name = partial.outcome.name
     count = clusters.count(partial.rows)
     if not partial.varies:
-        sentence = f"It does not vary within {clusters.name}, so it rests on {count:,} clusters."
-        return Finding(outcome=name, sentences=[sentence])
+        return _between(run, name, clusters)
 
     few = clusters.are_few(partial.rows)
     if not few:
@@ -59,6 +61,22 @@ def _finding(run: Run, partial: Partial, clusters: Clusters) -> Finding:
     )
 
 
+def _between(run: Run, name: str, clusters: Clusters) -> Finding:
+    (held_out,) = (own for own in run.headlines if own.outcome.name == name)
+    means = run.partial(held_out).between(clusters.levels, run.covariates_of(clusters.levels))
+    scope = f"between clusters of {clusters.name}"
+    if run.sample.controls:
+        scope += f" and given {named_controls(run)}"
+    result = run.partial_result(means, scope, ADAPTIVE, _BETWEEN)
+    everybody = run.result(held_out)
+    result = replace(result, people=everybody.people, rows=everybody.rows)
+    if not run.sample.controls:
+        result = replace(result, title="Pearson r", meaning=_BETWEEN_MEANS)
+    count = len(means.rows)
+    sentence = f"It does not vary within {clusters.name}, so it rests on {count:,} clusters."
+    return Finding(outcome=name, results=[result], decisive=result, sentences=[sentence])
+
+
 def _methods(run: Run, cohort: Cohort, clusters: Clusters, findings: list[Finding]) -> str:
     whose = listing([outcome.name for outcome in cohort.outcomes])
     text = (
@@ -67,13 +85,16 @@ def _methods(run: Run, cohort: Cohort, clusters: Clusters, findings: list[Findin
     )
     if not run.plan.cluster:
         text += " That column was picked after a check of the data for clusters."
-    if any(finding.results for finding in findings):
+    within = [finding for finding in findings if finding.results[0].metric != _BETWEEN]
+    if within:
         text += (
             " Accuracy within clusters is the partial correlation with the cluster as a control, "
             "from folds of people."
         )
-    if any(finding.decisive for finding in findings):
+    if any(finding.decisive for finding in within):
         text += (
             f" As the clusters were worth fewer than {FEW_CLUSTERS} of equal size, we tested that."
         )
+    if len(within) < len(findings):
+        text += " Where an outcome did not vary within clusters, we tested their means."
     return text

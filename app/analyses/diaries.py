@@ -7,14 +7,9 @@ correlation of Bland and Altman (1995, BMJ 310). Any controls are taken out of b
 
 from dataclasses import replace
 
-import numpy as np
-
 from ..evaluation.adaptive import ADAPTIVE
 from ..evaluation.controls import Partial
-from ..evaluation.covariates import Adjustment, level_means
 from ..evaluation.crossvalidation import HeldOut
-from ..evaluation.folds import renumbered
-from ..evaluation.learner import Rows
 from ..reports.findings import Analysis, Finding, Result
 from ..reports.rendering import interval
 from .controls import named_controls
@@ -37,7 +32,8 @@ def analyse(run: Run) -> Analysis:
 def _finding(run: Run, held_out: HeldOut) -> Finding:
     overall = run.partial(held_out)
     given = f" and given {named_controls(run)}" if run.sample.controls else ""
-    between = _result(run, _between(run, overall), "between people", "r_between")
+    means = overall.between(run.sample.persons, run.person_covariates)
+    between = _result(run, means, "between people", "r_between")
     results = [between]
     sentences = [f"Between people’s means{given}, r is {interval(between.score)}."]
 
@@ -47,22 +43,6 @@ def _finding(run: Run, held_out: HeldOut) -> Finding:
         results.append(_result(run, within, "within people", "r_within"))
         sentences.append(f"Within people{given}, r is {interval(results[-1].score)}.")
     return Finding(outcome=held_out.outcome.name, results=results, sentences=sentences)
-
-
-def _between(run: Run, overall: Partial) -> Partial:
-    """With one row a person. Only the controls that describe people cost degrees of freedom."""
-    persons = renumbered(run.sample.persons, overall.rows)
-    first: Rows = np.unique(persons, return_index=True)[1]
-    adjustment = Adjustment(run.person_covariates.take(overall.rows[first]))
-    return replace(
-        overall,
-        rows=overall.rows[first],
-        groups=overall.groups[first],
-        folds=overall.folds[first],
-        observed=adjustment.residuals(level_means(overall.observed, persons)),
-        predicted=adjustment.residuals(level_means(overall.predicted, persons)),
-        spent=(adjustment.rank - 1) / len(first),
-    )
 
 
 def _result(run: Run, partial: Partial, scope: str, metric: str) -> Result:

@@ -15,7 +15,7 @@ from ..evaluation.crossvalidation import HeldOut, cross_validate
 from ..evaluation.folds import Folds, make_folds
 from ..evaluation.learner import Features, Learner, Rows, penalised
 from ..evaluation.metrics import TITLES
-from ..evaluation.sample import Sample
+from ..evaluation.sample import Sample, is_same_within
 from ..evaluation.shareable import PublicDirections
 from ..evaluation.summaries import FULL
 from ..plan.model import Plan
@@ -176,11 +176,14 @@ class Run:
             results = [own.spending(spent) for own in results]
         return {own.partial.outcome.name: own for own in results}
 
+    def covariates_of(self, units: Rows) -> Covariates:
+        """The controls that are the same on all rows of each person or cluster."""
+        controls = [own for own in self.sample.controls if is_same_within(own, units)]
+        return Covariates.of(controls, len(self.sample))
+
     @cached_property
     def person_covariates(self) -> Covariates:
-        """The controls that are the same on all of a person's rows."""
-        controls = [own for own in self.sample.controls if self.sample.is_of_persons(own)]
-        return Covariates.of(controls, len(self.sample))
+        return self.covariates_of(self.sample.persons)
 
     def partial(self, headline: HeldOut) -> Partial:
         """An outcome and its predictions given the controls or, with none, about their means."""

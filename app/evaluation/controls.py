@@ -18,10 +18,10 @@ from ..reduction.transform import Floats
 from ..tables.outcomes import Outcome
 from .adaptive import ADAPTIVE, Adaptive
 from .classes import regressed, to_logits
-from .covariates import Adjustment, Covariates
+from .covariates import Adjustment, Covariates, level_means
 from .crossvalidation import HeldOut, on_one_scale, pooled
 from .estimates import Estimate, correlation
-from .folds import Folds
+from .folds import Folds, renumbered
 from .learner import Features, Rows, Training, indicators
 from .metrics import CROSS_VALIDATED, Score, fisher
 from .threads import in_parallel
@@ -75,6 +75,25 @@ class Partial:
         r = correlation(self.observed.ravel(), self.predicted.ravel())
         by_row = Estimate(r.value, r.influence.reshape(self.observed.shape).sum(1))
         return fisher(by_row, self.groups, CROSS_VALIDATED, self.spent)
+
+    def between(self, units: Rows, covariates: Covariates) -> "Partial":
+        """With one row for each person or cluster, which holds its means.
+
+        Only the `covariates` that describe those `units` cost degrees of freedom. Both arguments
+        have all of the sample's rows.
+        """
+        levels = renumbered(units, self.rows)
+        first: Rows = np.unique(levels, return_index=True)[1]
+        adjustment = Adjustment(covariates.take(self.rows[first]))
+        return replace(
+            self,
+            rows=self.rows[first],
+            groups=self.groups[first],
+            folds=self.folds[first],
+            observed=adjustment.residuals(level_means(self.observed, levels)),
+            predicted=adjustment.residuals(level_means(self.predicted, levels)),
+            spent=(adjustment.rank - 1) / len(first),
+        )
 
     def as_held_out(self, features: str) -> list[HeldOut]:
         """For predictions.csv, whose two columns of numbers cannot hold three or more classes."""

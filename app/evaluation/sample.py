@@ -64,10 +64,15 @@ class Sample:
 
     def is_of_persons(self, variable: Outcome) -> bool:
         """Whether it is the same on all of each person's rows."""
-        known = np.isfinite(variable.values)
-        pairs = np.unique(np.column_stack([self.persons, variable.values])[known], axis=0)
-        return len(pairs) == self.people_in(np.flatnonzero(known))
+        return is_same_within(variable, self.persons)
 
     def features(self, name: str, values: Floats, standardise: bool = True) -> Features:
         """Some `values`, one row for each of the sample's, to be learnt from."""
         return Features(name, values, standardise, self.groups)
+
+
+def is_same_within(variable: Outcome, units: Rows) -> bool:
+    """Whether it has one value, gaps aside, on all rows of each person or cluster."""
+    known = np.isfinite(variable.values)
+    pairs = np.unique(np.column_stack([units, variable.values])[known], axis=0)
+    return len(pairs) == len(np.unique(units[known]))

@@ -14,7 +14,7 @@ from ..evaluation.clusters import LEAST_CLUSTERS, Clusters, Search
 from ..evaluation.copies import find_groups
 from ..evaluation.covariates import affords_categories
 from ..evaluation.folds import LEAST_FOLDS, make_folds, renumbered
-from ..evaluation.sample import Sample
+from ..evaluation.sample import Sample, is_same_within
 from ..plan.model import Plan
 from ..reports.verdicts import LEVEL
 from ..tables.outcomes import MIN_CLASS, Outcome
@@ -121,8 +121,7 @@ def _check_clusters(outcome: Outcome, clusters: Clusters, sample: Sample) -> Non
             do_without,
         )
     count = clusters.count(rows)
-    pairs = np.unique(np.column_stack([clusters.levels, outcome.values])[rows], axis=0)
-    if len(pairs) == count < LEAST_CLUSTERS:
+    if count < LEAST_CLUSTERS and is_same_within(outcome, clusters.levels):
         raise InputError(
             f"'{outcome.name}' is the same for everybody within each '{clusters.name}', so this is "
             f"a study of {count} clusters, and {LEAST_CLUSTERS} are needed.",

@@ -97,6 +97,17 @@ def test_found_clusters_lead_and_are_saved_and_can_be_denied(tmp_path, evaluate,
     assert as_an_outcome.scores.filter(outcome="y").equals(report.scores)
 
 
+def test_clusters_with_one_score_each_are_tested_by_their_means(evaluate, survey, people):
+    school = np.arange(96) % 12
+    frame = survey(people(96), y=np.random.default_rng(0).normal(size=12)[school], zz=school)
+    report = evaluate(frame, outcome="y", cluster="zz")
+    rows = report.predictions.filter(features="adaptive").join(frame, "user_id")
+    means = rows.group_by("zz").agg(pl.mean("observed", "predicted"))
+    wanted = np.corrcoef(means["observed"], means["predicted"])[0, 1]
+    assert report.scores.filter(metric="r_clusters")["score"][0] == pytest.approx(wanted, abs=1e-5)
+    assert report.summary[0].startswith("y: Pearson r between clusters of zz")
+
+
 def test_too_few_clusters_with_one_score_each(evaluate, schools):
     frame = schools.with_columns(y=pl.col("y").mean().over("zz"))
     with pytest.raises(InputError, match="a study of 8 clusters"):
