@@ -31,10 +31,14 @@ def as_text(column: pl.Series, source: Source) -> pl.Series:
     return column.cast(pl.String).fill_null("")
 
 
-def read_ids(block: pl.DataFrame, column: str, source: Source) -> pl.Series:
+def read_ids(
+    block: pl.DataFrame, column: str, source: Source, blank_as: str | None = None
+) -> pl.Series:
     ids = as_text(block[column], source).str.strip_chars().str.normalize("NFC")
     blank = ids == ""
-    if blank.any():
+    if blank_as:
+        ids = ids.set(blank, blank_as)
+    elif blank.any():
         raise source.error(f"the id in '{column}' is empty.", row=block[ROW].filter(blank)[0])
     return _unescape_formulas(ids)
 

@@ -14,6 +14,7 @@ USUAL_CODES += [77, 88, 97, 98, 99, 777, 888, 998, 999, 9999]
 _MARKER = re.compile(
     r"[-.?_/\s]*|n[./]?a\.?|nan|nat|null|\\n|<na>|na_\w+_|#(n/a|null!|value!|ref!|name\?|div/0!)"
     r"|[\[(<](deleted|removed|blank|empty|missing|null|no (answer|response))[\])>]"
+    r"|consent_revoked|data_expired"  # Prolific writes these over a person's demographics
     r"|\{\{.*\}\}|\$\{.*\}",
     re.IGNORECASE,
 )

@@ -17,6 +17,7 @@ from .source import ROW, VECTOR
 from .table import Table
 
 _ROUNDED = r"^\d([.,]\d+)?[eE]\+\d+$"  # such as 1.23E+17
+_BLANK = "(blank)"  # an empty id, as a spreadsheet's filter calls it, so that the user can name it
 
 
 def numbered(count: int) -> list[str]:
@@ -41,7 +42,7 @@ class Rows:
             self.ids = numbered(len(self.frame))
             return
         frame = self.table.filled
-        ids = read_ids(frame, column, self.table.source)
+        ids = read_ids(frame, column, self.table.source, blank_as=_BLANK)
         self._check_not_rounded(ids, frame[ROW])
         has_id = ~ids.is_in(self._codes_for_no_id(column, ids, frame[ROW]))
         if not has_id.any():
@@ -68,14 +69,25 @@ class Rows:
             if codes.is_declared(name):
                 declared.append(name)
                 self.left_out["rows with no id"] += counts[name]
+            elif name == _BLANK:
+                raise self.table.source.error(
+                    f"the id in '{column}' is empty. Fill it in.",
+                    Remedy("To leave out rows with no id", "missing", [*self.plan.missing, name]),
+                    row=row_numbers.filter(ids == name)[0],
+                )
             elif counts[name] > 1:
                 raise self.table.source.error(
                     f"the id in '{column}' is missing on {counts[name]} rows, which say '{name}'.",
-                    Remedy("To leave those rows out", "missing", [name]),
+                    Remedy("To leave those rows out", "missing", [*self.plan.missing, name]),
                     Remedy("If that is one person's id", "real", [f"{column}={name}"]),
                     row=row_numbers.filter(ids == name)[0],
                 )
         return declared
+
+    @property
+    def numbers(self) -> pl.Series:
+        """Of the rows, as the file has them."""
+        return self.frame[ROW]
 
     @cached_property
     def first(self) -> dict[str, int]:

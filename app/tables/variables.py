@@ -20,6 +20,7 @@ from .overriding import check_all_used, stated_coding
 from .ratings import check_not_ratings
 from .roles import Role
 from .scales import sum_items
+from .totals import TotalsCheck
 
 
 class Variables:
@@ -38,6 +39,7 @@ class Variables:
         self._plan = plan
         self._source = tables[-1].rows.table.source
         self._categorical = {self._column(name) for name in plan.categorical}
+        self._totals = [TotalsCheck(table.rows) for table in tables]
         self.notes: list[str] = []
         self.controls: list[Outcome] = []
         self.planned_controls: list[PlannedControl] = []
@@ -68,6 +70,12 @@ class Variables:
     def _answers(self, name: str) -> Answers:
         return self._table_with(name).answers(self._column(name), self._among)
 
+    def _check_total(self, answers: Answers, stated: Coding) -> None:
+        if stated.kind != "classes":
+            table = self._table_with(answers.name)
+            place = 0 if table is self._tables[0] else -1
+            self._totals[place].check(answers)
+
     def _stated(self, name: str, coding: Coding) -> Coding:
         return stated_coding(name, coding, self._plan, name in self._categorical)
 
@@ -89,7 +97,9 @@ class Variables:
     def _add_control(self, planned: PlannedControl) -> None:
         with self._needed("controls", planned.name):
             answers = self._answers(planned.name)
-            coded = code_control(answers, self._stated(answers.name, planned.coding))
+            stated = self._stated(answers.name, planned.coding)
+            self._check_total(answers, stated)
+            coded = code_control(answers, stated)
         self.controls.append(self._covariate(answers, coded))
         form = None if coded.coding.classes else planned.form
         self.planned_controls.append(
@@ -144,6 +154,7 @@ class Variables:
         if self._is_copy_of_id(answers):
             raise UnusableError("it is a copy of the id")
         stated = self._stated(answers.name, planned.coding)
+        self._check_total(answers, stated)
         coded = code(answers, stated)
         if stated.kind != "classes":
             check_not_ratings(answers, coded.coding.classes)
