@@ -51,10 +51,12 @@ SETTINGS: list[dict[str, tuple[Type, str]]] = [
         "sheet": (TEXT, "the Excel sheet of the texts"),
         "outcomes_sheet": (TEXT, "the Excel sheet of the outcomes"),
         "encoding": (TEXT, "of text files"),
+        "question_column": (TEXT, "says which question a row answers"),
+        "answer_column": (TEXT, "holds the answers; each question is read as a column"),
         "id_column": (TEXT, 'names the people; "none" if each row is a person'),
         "outcomes_id_column": (TEXT, 'the same in the outcomes; "none" pairs rows in order'),
         "repeated": (SWITCH, "whether each row has its own outcome, as in a diary"),
-        "only": (ROWS, "the rows to keep"),
+        "only": (ROWS, "the rows to keep, or with ! after the column, to leave out"),
         "cluster": (TEXT, 'such as the school; "none" if there are no clusters to look for'),
     },
     {

@@ -16,6 +16,9 @@ from .lines import PlanFile
 Kind = Literal["number", "classes"]
 Form = Literal["categories", "spline"]
 
+EXCEPT = "!"  # after a column of `only`, as in speaker!=Ann, it keeps the rows with other values
+NO_QUESTIONS = "none"  # as the question column, it says to read the rows as they stand
+
 MIN_DRAWS = 10  # the paper's number of bootstrap samples. Fewer give no steady interval.
 MAX_DRAWS = 1000  # more only cost time
 MAX_SEED = 2**32 - 1  # the largest that numpy and scikit-learn both take
@@ -103,6 +106,10 @@ class Plan:
     sheet: str | None = None
     outcomes_sheet: str | None = None
     encoding: str | None = None
+
+    # With one row a question, each question is read as a column.
+    question_column: str | None = None
+    answer_column: str | None = None
 
     # Who is a person. An id column of "none" says that each row is one.
     id_column: str | None = None
@@ -207,6 +214,17 @@ class Plan:
         if self.stated_cluster:
             columns.append(self.stated_cluster)
         return columns
+
+    @property
+    def variables(self) -> list[str]:
+        """The columns of the outcomes, the items and the covariates."""
+        return [*self.outcome_columns, *self.items, *self.covariates]
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of the texts, of the variables and of `only`."""
+        choosing = [name.removesuffix(EXCEPT) for name in self.only]
+        return [*self.text_columns, *self.variables, *choosing]
 
     def located(self, error: InputError, *keys: str) -> InputError:
         """The error with the line of the plan's file that `keys` lead to, if there is one."""

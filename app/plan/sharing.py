@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..choices import NO_ID
-from .model import Plan
+from .model import EXCEPT, Plan
 
 
 def without_private_values(plan: Plan) -> Plan:
@@ -15,7 +15,7 @@ def without_private_values(plan: Plan) -> Plan:
     id_columns.discard(NO_ID)
 
     def is_private(entry: str, column: str) -> bool:
-        return entry in plan.private or column.casefold() in id_columns
+        return entry in plan.private or column.removesuffix(EXCEPT).casefold() in id_columns
 
     def public(codes: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(code for code in codes if not is_private(code, code.rpartition("=")[0]))

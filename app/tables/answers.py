@@ -21,7 +21,7 @@ _HUNDREDS = 100  # plain numbers this large make it likely that a point marks th
 
 
 class UnusableError(InputError):
-    """A column that is neither scores nor classes. Its problem quotes no id."""
+    """A column that is neither scores nor classes. Its problem quotes no id, but a remedy may."""
 
 
 @dataclass

@@ -7,11 +7,12 @@ from ..errors import Remedy
 from ..plan.model import Plan
 from . import names, shapes
 from .cells import as_text, is_plain
-from .id_search import SPEAKER_NAMES, Search, find_id
+from .id_search import Search, find_id
 from .roles import Role, Roles
 from .survey_tools import survey_records
 from .table import Table
 from .text_search import find_texts
+from .turns import doubt_about_turns
 
 _LABEL_NAMES = ("label", "class", "category", "code", "theme", "intent", "topic")
 
@@ -35,14 +36,16 @@ def study_roles(table: Table, scores: Table | None, plan: Plan) -> tuple[Roles, 
     else:
         # A control may stand beside the texts, and an outcome is never embedded as well.
         of_texts[Role.COVARIATE] = [name for name in plan.covariates if not scores.has(name)]
-        of_texts[Role.OUTCOME] = [name for name in plan.outcome_columns if table.has(name)]
+        of_texts[Role.OUTCOME] = [
+            name for name in plan.outcome_columns if _is_in_both(name, table, scores)
+        ]
         roles = _assign(table, of_texts, [Role.ID, Role.TEXT], clusters)
         of_scores[Role.COVARIATE] = [name for name in plan.covariates if scores.has(name)]
         of_scores[Role.ID] = _listed(plan.outcomes_id_column)
         score_roles = _assign(
             scores, of_scores, [Role.ID, *open_outcomes], clusters, partner=roles.id
         )
-    _check_turns(table, roles, plan.only)
+    roles.doubt = roles.doubt or doubt_about_turns(table, roles, plan)
     return roles, score_roles
 
 
@@ -122,24 +125,19 @@ def _names_people(column: str) -> bool:
     return names.is_id(column) or names.ends_in_id(column) or names.is_unnamed(column)
 
 
-def _check_turns(table: Table, roles: Roles, chosen: Collection[str]) -> None:
-    """An interviewer's words are not the person's. The `chosen` columns have been settled."""
-    if not roles.id or roles.doubt:
-        return
-    unsettled = SPEAKER_NAMES - set(map(names.plain, chosen))
-    for column in roles.having(Role.OTHER):
-        if names.plain(column) not in unsettled or not is_plain(table.filled[column]):
-            continue
-        speakers = as_text(table.filled[column], table.source)
-        ids = as_text(table.filled[roles.id], table.source)
-        if shapes.takes_turns(speakers, ids):
-            remedies = [
-                Remedy(f"For those of {name!r}", "only", [f"{column}={name}"])
-                for name in speakers.unique(maintain_order=True)
-            ]
-            problem = f"each person has turns by several of '{column}'. Say whose to use."
-            roles.doubt = table.source.error(problem, *remedies)
-            return
+def _is_in_both(name: str, table: Table, scores: Table) -> bool:
+    """Two files may each have a "response", which are one variable only if their cells agree."""
+    if not table.has(name):
+        return False
+    if not scores.has(name):
+        return True
+    ours = table.filled[table.find(name)]
+    theirs = scores.filled[scores.find(name)]
+    if not (is_plain(ours) and is_plain(theirs)):
+        return False
+    cells = shapes.answers(as_text(ours, table.source))
+    is_shared = cells.is_in(as_text(theirs, scores.source).unique().implode())
+    return shapes.is_closed(cells) or is_shared.sum() > len(cells) / 2
 
 
 def _listed(column: str | None) -> Sequence[str]:

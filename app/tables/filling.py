@@ -7,7 +7,7 @@ from typing import TypeVar
 import polars as pl
 
 from ..choices import NO_ID
-from ..plan.model import Plan, PlannedControl, PlannedOutcome
+from ..plan.model import EXCEPT, Plan, PlannedControl, PlannedOutcome
 from . import names
 from .cells import as_numbers, as_text, is_plain
 from .people import Rows
@@ -22,20 +22,25 @@ Planned = TypeVar("Planned", PlannedOutcome, PlannedControl)
 
 
 def filled_plan(
-    plan: Plan, rows: Rows, score_rows: Rows | None, variables: Variables | None
+    plan: Plan,
+    rows: Rows,
+    score_rows: Rows | None,
+    variables: Variables | None,
+    whole: Sequence[Table],
 ) -> Plan:
-    """`score_rows` are those of a separate table of outcomes."""
+    """`score_rows` are those of a separate table of outcomes. `whole` tables have every row."""
     ids: set[str] = set()
     for each in (rows, score_rows):
         if each and each.roles.id:
             ids.update(name.casefold() for name in each.ids)
+    private = _private_columns(plan, rows, whole, ids) + _private_codes(plan, rows, ids)
     plan = replace(
         plan,
         sheet=_chosen_sheet(rows.table) or plan.sheet,
         encoding=plan.encoding or rows.table.source.encoding,
         id_column=rows.roles.id or NO_ID,
         text_columns=tuple(rows.roles.having(Role.TEXT)),
-        private=(*plan.private, *_private_columns(plan, rows), *_private_codes(plan, rows, ids)),
+        private=(*plan.private, *private),
     )
     if score_rows:
         plan = replace(
@@ -80,12 +85,21 @@ def _shareable(control: PlannedControl, ids: Collection[str]) -> PlannedControl:
     return _without_ids(control, ids)
 
 
-def _private_columns(plan: Plan, rows: Rows) -> list[str]:
+def _private_columns(
+    plan: Plan, rows: Rows, whole: Sequence[Table], ids: Collection[str]
+) -> list[str]:
     """Those of `only` that hold the ids or the texts, or whose values pick people one by one."""
+    own_columns = {names.plain(c) for role in (Role.ID, Role.TEXT) for c in rows.roles.having(role)}
+    many = len(rows.first) / 2
     private = []
     for name, values in plan.only.items():
-        role = rows.roles.of[rows.table.find(name)]
-        if role in (Role.ID, Role.TEXT) or len(values) > len(rows.first) / 2:
+        words = [value for value in values if as_numbers(pl.Series([value])).has_nulls()]
+        are_ids = any(word.casefold() in ids for word in words)
+        picks_people = len(values) > many
+        if name.endswith(EXCEPT) and not all(map(names.is_interviewer, values)):
+            columns = [table.frame[table.find(name)] for table in whole if table.has(name)]
+            picks_people = any(column.n_unique() > many for column in columns)
+        if names.plain(name) in own_columns or are_ids or picks_people:
             private.append(name)
     return private
 

@@ -12,10 +12,10 @@ import polars as pl
 from ..choices import NO_ID
 from ..errors import InputError, Remedy, quoted
 from . import names, shapes
-from .cells import as_numbers, as_text, is_plain
+from .cells import as_numbers, as_text, is_plain, label_keys
 from .table import Table
 
-SPEAKER_NAMES = {"speaker", "role", "who", "sender", "talker"}
+_LEAST_SHARE_SHARED = 0.25  # of the ids. Fewer with two sites or sexes are moves or slips.
 _MOST_CONDITIONS = 10  # more folders than this are people, since few studies have more conditions
 _FILES_OF_A_GROUP = 3  # with fewer files in the average folder, it is no group of people
 
@@ -74,33 +74,54 @@ class Search:
 
     @cached_property
     def usually_named(self) -> list[str]:
-        """The columns with a usual name for an id, the surest first, but for those of speakers."""
+        """The columns with a usual name for an id, the surest first, if they can name people."""
         named = [column for column in self.cells if names.is_id(self.called(column))]
         named.sort(key=lambda column: names.id_rank(self.called(column)))
-        people = [c for c in named if len(self.answers[c]) and not self._is_speaker(c, named)]
+        people = [c for c in named if len(self.answers[c]) and not self._names_nobody(c, named)]
         return people or named
 
-    def _is_speaker(self, column: str, named: list[str]) -> bool:
+    def _names_nobody(self, column: str, named: list[str]) -> bool:
+        """It never changes, or it names the speakers of each conversation."""
         cells = self.cells[column]
-        if names.plain(column) in SPEAKER_NAMES and cells.n_unique() == 1:
+        if cells.n_unique() == 1 and (names.is_speaker(column) or shapes.is_constant(cells)):
             return True
         return any(shapes.takes_turns(cells, self.cells[other]) for other in named)
 
     @cached_property
     def suspects(self) -> list[str]:
-        """The columns whose name hints at an id, or whose cells look like ids."""
+        """The columns whose name hints at an id, or whose cells look like ids, likeliest first."""
         table = self.table
         uncounted = (
             column
             for column in table.header.cells
-            if column not in table.columns or not shapes.is_counter(table.filled[column])
+            if column not in table.columns or not self._is_counter(column)
         )
         leading = next(uncounted, None)
-        return [
-            column
-            for column in self.cells
-            if _hints_at_id(column) or shapes.could_be_ids(self.answers[column], column == leading)
-        ]
+        found = []
+        for column in self.cells:
+            answers = self.answers[column]
+            if shapes.is_constant(answers) or self._is_counter(column):
+                continue
+            looks_like_ids = _hints_at_id(column) or shapes.could_be_ids(answers, column == leading)
+            if looks_like_ids or self._groups_rows(column):
+                found.append(column)
+        return sorted(found, key=self._unlikeliness)
+
+    def _is_counter(self, column: str) -> bool:
+        cells = self.table.filled[column]
+        is_number = is_plain(cells) and as_numbers(cells).count() > len(cells) / 2
+        return shapes.is_counter(cells) or (names.is_counting(column) and is_number)
+
+    def _groups_rows(self, column: str) -> bool:
+        if names.is_grouping(column) or names.is_occasion(column):
+            return False
+        others = (self.table.filled[name] for name in self.table.columns if name != column)
+        return shapes.groups_rows(self.cells[column], filter(is_plain, others))
+
+    def _unlikeliness(self, column: str) -> tuple[bool, bool]:
+        """Numbers that count up and start again are more often trials than people."""
+        restarts = not self.never_repeats(column) and shapes.counts_rows(self.cells[column])
+        return restarts, not names.ends_in_id(column)
 
     def ask_about(self, column: str) -> Finding:
         doubt = self.table.source.error(
@@ -151,6 +172,50 @@ def vague_names_that_disagree(search: Search) -> Finding | None:
     return Finding(named[0], search.table.source.error(problem, Remedy("To choose", "id_column")))
 
 
+def a_usual_name_that_people_share(search: Search) -> Finding | None:
+    """Each site may have a subject 1, and each interview has a speaker called Interviewer."""
+    finding = the_surest_usual_name(search)
+    if not finding or not finding.column or search.never_repeats(finding.column):
+        return None
+    column = finding.column
+    ids = search.cells[column]
+    table = search.table
+    keep_it = Remedy(f"If all rows with the same '{column}' are one person's", "id_column", column)
+    if names.is_speaker(column):
+        for other in search.suspects:
+            if not search.never_repeats(other) and shapes.takes_turns(ids, search.cells[other]):
+                problem = f"the few speakers in '{column}' take turns within each '{other}'."
+                use_other = Remedy(f"If '{other}' names the people", "id_column", other)
+                return Finding(other, table.source.error(problem, use_other, keep_it))
+    for other in filter(names.is_lasting, table.columns):
+        if other == column or not is_plain(table.filled[other]):
+            continue
+        places = label_keys(as_text(table.filled[other], table.source).str.strip_chars())
+        is_known = places.is_in(shapes.answers(places).unique().implode())
+        counts = shapes.values_within(places.filter(is_known), ids.filter(is_known))
+        if (counts > 1).sum() > _LEAST_SHARE_SHARED * ids.n_unique():
+            return _ask_who_is_who(search, column, places, keep_it)
+    return None
+
+
+def _ask_who_is_who(search: Search, column: str, places: pl.Series, keep_it: Remedy) -> Finding:
+    """Another column serves if it tells apart just those whom the id and the place do."""
+    pairs = pl.DataFrame({"id": search.cells[column], "place": places})
+    people = pairs.n_unique()
+    problem = f"the same '{column}' occurs with more than one '{places.name}', so it may be shared."
+    error = search.table.source.error
+    for other in (*search.usually_named, *search.suspects):
+        cells = search.cells[other]
+        if cells.n_unique() == people == pairs.with_columns(other=cells).n_unique():
+            use_other = Remedy(f"If '{other}' names the people", "id_column", other)
+            return Finding(other, error(problem, use_other, keep_it))
+    if people == len(pairs):
+        by_row = Remedy("If each row is a person", "id_column", NO_ID)
+        return Finding(None, error(problem, by_row, keep_it))
+    problem += " If it is, give each person an id of their own."
+    return Finding(column, error(problem, keep_it))
+
+
 def the_surest_usual_name(search: Search) -> Finding | None:
     """Where that column has gaps, another serves if it is sure to name the same people."""
     if not search.usually_named:
@@ -192,6 +257,7 @@ RULES: list[Callable[[Search], Finding | None]] = [
     named_as_in_the_other_table,
     folders_of_documents,
     vague_names_that_disagree,
+    a_usual_name_that_people_share,
     the_surest_usual_name,
     a_suspect_that_repeats,
     codes_or_row_names,

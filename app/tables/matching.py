@@ -1,7 +1,7 @@
 """Matching the rows of a table to a study's people."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from .answers import Answers, UnusableError
 from .cells import as_text, is_plain, label_keys, possible_codes
 from .codes import Codes
 from .people import Rows
+from .repeats import ways_on_from_repeats
 from .source import ROW
 
 _WITH_UNIT = r"^[$€£]? ?(-?[\d.,]+) ?[%€]?$"  # such as $12 or 40%
@@ -28,6 +29,7 @@ class Matched:
     owners: pl.Series
     people: int
     how: str = ""
+    notes: tuple[str, ...] = ()  # on the matching, with no id in them
 
     def _by_person(self, frame: pl.DataFrame) -> pl.DataFrame:
         everyone = pl.DataFrame({"owner": pl.int_range(self.people, eager=True)})
@@ -120,20 +122,19 @@ class Matched:
         possible = possible_codes(text, numbers_too=bool(codes.missing))
         is_code = cells["text"].is_in([cell for cell in possible if codes.is_missing(cell)])
         given = cells.filter(~is_code)
-        _check_one_answer_each(given)
+        self._check_one_answer_each(given)
         chosen = pl.concat([given, cells.filter(is_code)]).unique("owner", keep="first")
         return self._by_person(chosen)["index"]
 
-
-def _check_one_answer_each(cells: pl.DataFrame) -> None:
-    distinct = cells.unique(["owner", "text"], maintain_order=True)
-    again = ~distinct["owner"].is_first_distinct()
-    if again.any():
-        raise UnusableError(
-            "one person has different values on several rows, such as row "
-            f"{distinct['row'].filter(again)[0]}",
-            Remedy("If each row has its own outcome, as in a diary", "repeated", True),
-        )
+    def _check_one_answer_each(self, cells: pl.DataFrame) -> None:
+        distinct = cells.unique(["owner", "text"], maintain_order=True)
+        again = ~distinct["owner"].is_first_distinct()
+        if again.any():
+            raise UnusableError(
+                "one person has different values on several rows, such as row "
+                f"{distinct['row'].filter(again)[0]}",
+                *ways_on_from_repeats(self.rows),
+            )
 
 
 def _loosely(name: str) -> str:
@@ -141,11 +142,48 @@ def _loosely(name: str) -> str:
     return re.sub(r"\.(txt|docx)$|(?<=^\d{1})[.,]0+$|(?<=\d\d)[.,]0+$", "", name.casefold())
 
 
-def _owners(row_ids: Sequence[str], people_ids: Sequence[str]) -> pl.Series:
-    distinct = all(len(set(map(_loosely, ids))) == len(set(ids)) for ids in (row_ids, people_ids))
-    key = _loosely if distinct else str
-    places = {key(name): place for place, name in enumerate(people_ids)}
-    return pl.Series([places.get(key(name)) for name in row_ids], dtype=pl.Int64)
+def _without_zeros(name: str) -> str:
+    """A spreadsheet writes 060 as 60."""
+    return re.sub(r"^0+(?=\d+$)", "", _loosely(name))
+
+
+def _by_id(rows: Rows, ids: Sequence[str]) -> Matched:
+    """Ids are compared as loosely as they can be while all those of each table still differ.
+
+    060 is 60 only if other ids are the same in both, which shows that they follow one numbering.
+    """
+    both = [set(rows.ids), set(ids)]
+    ways = (_without_zeros, _loosely) if both[0] & both[1] else (_loosely,)
+    keys = {name: name for name in both[0] | both[1]}
+    for looser in ways:
+        loose = {name: looser(name) for name in keys}
+        if all(len({loose[name] for name in own}) == len(own) for own in both):
+            keys = loose
+            break
+    places = {keys[name]: place for place, name in enumerate(ids)}
+    owners = pl.Series([places.get(keys[name]) for name in rows.ids], dtype=pl.Int64)
+    how = f"matched by '{rows.roles.id}'"
+    return Matched(rows, owners, len(ids), how, _about_zeros(both[0], both[1], keys))
+
+
+def _about_zeros(ours: set[str], theirs: set[str], keys: Mapping[str, str]) -> tuple[str, ...]:
+    alone = theirs - ours
+    written = set(map(_loosely, alone))
+    unpadded = set(map(_without_zeros, alone))
+    differing = [
+        name
+        for name in ours - theirs
+        if _without_zeros(name) in unpadded and _loosely(name) not in written
+    ]
+    if not differing:
+        return ()
+    count = f"Ids that differ between the files only in their leading zeros ({len(differing):,})"
+    if keys[differing[0]] in {keys[name] for name in alone}:
+        return (f"{count} were matched.",)
+    return (
+        f"{count} were not matched. If they are the same people's, write them alike in both "
+        "files. A spreadsheet keeps the zeros if the column is imported as text.",
+    )
 
 
 def match(rows: Rows, people: Rows, ids: list[str], named: bool) -> Matched:
@@ -164,7 +202,7 @@ def match(rows: Rows, people: Rows, ids: list[str], named: bool) -> Matched:
             ids = as_text(people.frame[row_names], people.table.source).to_list()
         elif not named:
             raise error("it has ids, but the texts have none to match them to.", in_order)
-        return Matched(rows, _owners(rows.ids, ids), len(ids), f"matched by '{column}'")
+        return _by_id(rows, ids)
     if not column and named and rows.plan.outcomes_id_column != NO_ID:
         name_it = Remedy("To name it", "id_column")
         raise error("no id column was found.", name_it, in_order, among=rows.table.columns)

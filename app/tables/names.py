@@ -18,6 +18,7 @@ _ID_NAMES = [
     "uid",
     "subj",
     "subjid",
+    "subid",
     "ppt",
     "pptid",
     "ppn",
@@ -36,6 +37,22 @@ _GROUPINGS = (
     *("region", "lab", "team", "cluster", "pair", "dyad", "couple", "family", "household"),
     *("class", "cohort", "batch", "session"),
 )
+# What stays the same for one person, so that an id with several must be several people's.
+_LASTING = (
+    *("site", "centre", "center", "clinic", "hospital", "school", "classroom", "country"),
+    *("lab", "university", "cohort", "study", "sample", "group", "team", "sex", "gender"),
+    *("pair", "dyad", "couple", "family", "household"),
+)
+_SPEAKERS = ("speaker", "role", "who", "sender", "talker", "interlocutor")
+_INTERVIEWER = re.compile(
+    r"(interviewer|therapist|counsell?or|experimenter|moderator|facilitator|assistant|chatbot|bot"
+    r"|speaker|spk)\d*"
+)
+_COUNTING = {"index", "trial", "event", "order", "row", "counter", "sequence", "position"}
+_OCCASIONS = {
+    *("time", "timepoint", "day", "date", "week", "wave", "session", "beep", "occasion", "phase"),
+    *("question", "prompt", "item", "topic", "task", "condition", "block", "trial"),
+}
 _TEXT_NOUNS = (
     "message",
     "text",
@@ -54,8 +71,10 @@ _TEXT_NOUNS = (
     "diary",
     "narrative",
     "selftext",
+    "openended",
 )
 TEXT_WORDS = {*_TEXT_NOUNS, *(f"{noun}s" for noun in _TEXT_NOUNS)}
+_ANY_COLUMN = {"question", "qid", "item", "var", "variable", "col", "column", "field"}
 _ABOUT_TEXT = {"id", "date", "time", "type", "count", "length", "number", "language", "lang", "url"}
 _MOST_WORDS_IN_A_NAME = 3  # more make a question, which may mention a "post" in passing
 
@@ -94,6 +113,44 @@ def is_grouping(name: str) -> bool:
     return plain(name) in usual or ends_in_id(name)
 
 
+def is_lasting(name: str) -> bool:
+    return plain(name) in {noun + end for noun in _LASTING for end in ("", "name", *_NUMBERING)}
+
+
+def is_speaker(name: str) -> bool:
+    return plain(name) in {noun + end for noun in _SPEAKERS for end in ("", "name", "label")}
+
+
+def is_interviewer(label: str) -> bool:
+    """Such as "Therapist", or the "Speaker 2" of a transcription program."""
+    return bool(_INTERVIEWER.fullmatch(plain(label)))
+
+
+def is_counting(name: str) -> bool:
+    """Such as "Event Index", but not "participant index"."""
+    own = _words(name)
+    return bool(own & _COUNTING) and not any(map(is_id, own - {"id"}))
+
+
+def is_question(name: str) -> bool:
+    return bool(_words(name) & {"question", "item", "variable", "prompt", "measure"})
+
+
+def is_answer(name: str) -> bool:
+    """Of the column beside a question's name."""
+    return plain(name) in ("response", "responses", "answer", "value", "score", "rating")
+
+
+def is_occasion(name: str) -> bool:
+    """Whether it says when or about what a person wrote."""
+    return bool(_words(name) & _OCCASIONS)
+
+
+def _words(name: str) -> set[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)  # essayText
+    return set(re.findall(r"[a-z]+", spaced.casefold()))
+
+
 def ends_in_id(name: str) -> bool:
     return name.casefold().endswith(("_id", " id", "-id", ".id")) or name.endswith(("ID", "Id"))
 
@@ -111,14 +168,22 @@ def stem(name: str) -> str:
     return plain(name).rstrip("0123456789")
 
 
+def are_one_series(columns: Sequence[str]) -> bool:
+    """As "week1" and "week2" are. Q1 and Q2 may be any two questions."""
+    stems = set(map(stem, columns))
+    if len(stems) != 1:
+        return False
+    (word,) = stems
+    return word.isalpha() and len(word) > 1 and word not in _ANY_COLUMN
+
+
 def is_plainly_text(name: str) -> bool:
     return stem(name) in TEXT_WORDS
 
 
 def is_text(name: str) -> bool:
     """Whether a short name has a word such as "essay", and is not about one, as "essay date" is."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)  # essayText
-    words = set(re.findall(r"[a-z]+", spaced.casefold()))
+    words = _words(name)
     if len(words) > _MOST_WORDS_IN_A_NAME or words & _ABOUT_TEXT:
         return False
     return bool(words & TEXT_WORDS)

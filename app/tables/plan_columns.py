@@ -4,11 +4,24 @@ from collections.abc import Sequence
 
 from ..choices import NO_ID
 from ..errors import InputError, Remedy
-from ..plan.model import Plan
+from ..plan.model import NO_QUESTIONS, Plan
 from .table import Table
 
 
-def check_columns(plan: Plan, table: Table, scores: Table | None) -> None:
+def check_layout(plan: Plan, table: Table) -> None:
+    """The columns of a table with one row a question."""
+    stated = {"question_column": plan.question_column, "answer_column": plan.answer_column}
+    for key, column in stated.items():
+        try:
+            if column and column != NO_QUESTIONS:
+                table.find(column)
+        except InputError as error:
+            raise plan.located(error, key) from None
+
+
+def check_columns(plan: Plan, table: Table, scores: Table | None, applied: Sequence[str]) -> None:
+    """`applied` has the columns of `only` by which rows have been chosen already."""
+
     def require(column: str, tables: Sequence[Table], *keys: str) -> None:
         having = next((each for each in tables if each.has(column)), tables[0])
         try:
@@ -26,7 +39,8 @@ def check_columns(plan: Plan, table: Table, scores: Table | None) -> None:
     for column in plan.text_columns:
         require(column, [table], "text_columns")
     for column in plan.only:
-        require(column, [table], "only")
+        if column not in applied:
+            require(column, either[::-1], "only")
     for column in plan.outcome_columns:
         require(column, [scores or table], "outcomes")
     for scale in plan.scales:

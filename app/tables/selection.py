@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from ..errors import Remedy
+from ..plan.model import EXCEPT, Plan
 from . import names
 from .cells import as_text, label_keys
 from .survey_tools import TOOLS, survey_records
@@ -14,13 +16,26 @@ from .table import Table
 def kept_rows(table: Table, only: Mapping[str, Sequence[str]] | None = None) -> Table:
     """Without a survey's previews, and with `only` the rows that have some values."""
     table = _real_responses(table)
-    wanted: dict[str, list[str]] = {}
+    wanted: dict[tuple[str, bool], list[str]] = {}
     for name, values in (only or {}).items():
-        wanted.setdefault(table.find(name), []).extend(values)
-    for column, values in wanted.items():
+        is_exception = name.endswith(EXCEPT) and name not in table.columns
+        column = table.find(name.removesuffix(EXCEPT) if is_exception else name)
+        wanted.setdefault((column, is_exception), []).extend(values)
+    for (column, is_exception), values in wanted.items():
         keys = label_keys(pl.Series(values, dtype=pl.String)).to_list()
-        table = _keep(table, _labels(table, column).is_in(keys), f"rows with another '{column}'")
+        is_named = _labels(table, column).is_in(keys)
+        if is_exception:
+            table = _keep(table, ~is_named, f"rows excluded by their '{column}'")
+        else:
+            table = _keep(table, is_named, f"rows with another '{column}'")
     return table
+
+
+def keeping_also(plan: Plan, when: str, column: str, values: Sequence[str]) -> Remedy:
+    """A keyword replaces the plan's `only`, so advice must repeat what that already says."""
+    only = [f"{name}={value}" for name, own in plan.only.items() for value in own]
+    only += [f"{column}={value}" for value in values]
+    return Remedy(when, "only", only)
 
 
 def _real_responses(table: Table) -> Table:

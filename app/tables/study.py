@@ -19,12 +19,12 @@ from .clusters import cluster_labels, with_checked_clusters
 from .covariates import check_groups
 from .filling import filled_plan
 from .matching import Matched, match
+from .mixtures import check_no_ratings
 from .outcomes import MIN_PEOPLE, Outcome
 from .output import read_record
 from .people import Rows
-from .plan_columns import check_columns
+from .preparing import prepare
 from .roles import Role
-from .selection import kept_rows
 from .source import VECTOR
 from .table import Table, join
 from .variables import Variables
@@ -61,14 +61,15 @@ class Study:
         self.notes: list[str] = []
         self.shareable_notes: list[str] = []
         plan.check_complete()
-        if plan.file:
-            check_columns(plan, table, scores)
         check_groups(plan)
 
-        kept = kept_rows(table, plan.only)
-        kept_scores = kept if scores is table else scores and kept_rows(scores)
+        prepared = prepare(table, scores, plan)
+        kept = prepared.table
+        kept_scores = prepared.scores
+        plan = prepared.plan
         roles, score_roles = study_roles(kept, kept_scores, plan)
         rows = Rows(kept, roles, plan)
+        check_no_ratings(rows)
         self._tables = [self._read_people(rows)]
         # Row numbers that `embed` wrote must not be matched to another file's ids of 1, 2, 3.
         only_counted = self.record.get("id_column", "") is None and not plan.id_column
@@ -91,7 +92,7 @@ class Study:
         self.outcomes: list[Outcome] = variables.outcomes if variables else []
         self.controls: list[Outcome] = variables.controls if variables else []
         self.by: Outcome | None = variables.by if variables else None
-        filled = filled_plan(plan, rows, score_rows, variables)
+        filled = filled_plan(plan, rows, score_rows, variables, [table, scores or table])
         self.plan = with_checked_clusters(filled, self._tables)
 
     def __repr__(self) -> str:
@@ -217,7 +218,7 @@ class Study:
             )
             if table.how:
                 problem += f" Its ids look like {rows.ids[:3]}, and the texts' like {self.ids[:3]}."
-            raise rows.table.source.error(problem)
+            raise rows.table.source.error(" ".join([problem, *table.notes]))
         if table.how:
             only_texts = list(compress(self.ids, self.usable & ~among.to_numpy()))
             has_text = among.gather(table.owners).fill_null(False)
@@ -228,6 +229,7 @@ class Study:
                 f"{matched:,} people have both texts and a row of outcomes ({table.how}); "
                 f"{len(only_texts):,} have only texts and {len(only_scores):,} only outcomes.",
             )
+            self._note(*table.notes)
             if only_texts:
                 self.notes.append(f"Only texts: {quoted(only_texts)}.")
             if only_scores:

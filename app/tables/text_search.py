@@ -61,7 +61,7 @@ def _worded_columns(table: Table, roles: Roles) -> dict[str, pl.Series]:
 
 
 def _likeliest(table: Table, cells: Mapping[str, pl.Series], prose: list[str]) -> list[str]:
-    """By the survey tool's own record, or else by their names, or else as the only prose."""
+    """By the survey tool's own record, or else by name, or else as the only kind of prose."""
     if table.header.free_text:
         return [column for column in prose if column in table.header.free_text]
     found = []
@@ -69,7 +69,7 @@ def _likeliest(table: Table, cells: Mapping[str, pl.Series], prose: list[str]) -
         called_text = names.is_plainly_text(column) and as_numbers(cells[column]).has_nulls()
         if called_text or (column in prose and names.is_text(column)):
             found.append(column)
-    if not found and len(prose) == 1:
+    if not found and (len(prose) == 1 or names.are_one_series(prose)):
         return prose
     return found
 

@@ -53,7 +53,7 @@ def test_a_lacking_column_names_its_line(text):
 @pytest.mark.parametrize("repeated", [False, True])
 def test_a_person_is_in_one_cluster(repeated):
     data = table(80, 2, site=list("ab") * 40)
-    design = {"outcome": "y", "repeated": repeated, "cluster": "site"}
+    design = {"outcome": "y", "repeated": repeated, "cluster": "site", "id_column": "id"}
     with pytest.raises(InputError, match="differs between the rows") as caught:
         fewdims.read(data, **design)
     advice = {remedy.setting: remedy.value for remedy in caught.value.remedies}

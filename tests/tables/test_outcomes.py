@@ -59,7 +59,7 @@ def test_partial_matches_are_counted(tmp_path):
         ({"y": ["absent", *map(str, range(39))]}, IDS, "row 41.*missing=.'absent'"),
         ({"y": [f"{i + 1},000" for i in range(40)]}, IDS, "decimals or thousands"),
         ({"y": ["900", *(f"{i + 1}.500" for i in range(39))]}, IDS, "decimals or thousands"),
-        ({"y": range(40)}, [str(i) for i in range(40)], "only 0 of its ids"),
+        ({"y": range(40)}, [str(i) for i in range(40)], "only 0 of its ids.*leading zeros"),
         ({"ID": ["000", *IDS[:39]], "y": range(40)}, IDS, "different values on several rows"),
     ],
 )
@@ -74,7 +74,8 @@ def test_refusals(tmp_path, columns, ids, words):
         ("who", "who", None, "by id"),
         ("", "who", None, "by id"),
         ("code", "who", None, "no id column was found"),
-        ("SubID", "who", None, "outcomes_id_column='SubID'"),
+        ("SubID", "who", None, "by id"),
+        ("LoginID", "who", None, "outcomes_id_column='LoginID'"),
         ("id", None, None, "the texts have none"),
         ("id", None, "none", "in order"),
         ("score", None, None, "in order"),

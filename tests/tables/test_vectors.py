@@ -73,7 +73,7 @@ def test_ids_are_never_formulas_and_read_back(tmp_path_factory, ids):
     [
         (FRAME.with_columns(dim5=pl.Series([1, float("nan"), 1.0], strict=False)), "row 3.*'NA'"),
         (FRAME.with_columns(dim5=pl.Series(["1", "2", ""])), "row 4.*dimension 5"),
-        (FRAME.rename({"user_id": "who"}).with_row_index("row"), "id_column"),
+        (FRAME.rename({"user_id": "who"}).with_row_index("n"), "id_column"),
         (FRAME.drop("dim9"), "dimension 9 is missing"),
         (FRAME.with_columns(user_id=pl.lit("a")), "several rows"),
         (LONG[1:], "'007' has 0 rows for dimension 767"),
