@@ -23,7 +23,7 @@ id_column : str, optional
 text_column : str or list of str, optional
     The columns of texts.
 only : str, list of str or dict, optional
-    Keep only some rows, as in "speaker=participant".
+    Keep only some rows, as in "speaker=participant", or all but some, as in "speaker!=Ann".
 missing : str, number or list of them, optional
     Codes for no answer, such as -99. "mood=9" is a code in one column.
 real : str, number or list of them, optional
