@@ -30,6 +30,7 @@ class Header:
     recognised: int  # how sure we are, up to CERTAIN
     free_text: tuple[str, ...]  # the columns that the survey tool marked as typed answers
     wording: Sequence[str] = ()  # of a survey's questions, from its second row
+    bookkeeping: tuple[str, ...] = ()  # the columns that the survey tool recorded by itself
     sheet: str | None = None
     sheets: Sequence[str] = ()  # all that its workbook has
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column

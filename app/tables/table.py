@@ -13,6 +13,7 @@ from .frames import from_frame
 from .header import Header
 from .readers import read_parts, typed
 from .source import EMPTY, ROW, VECTOR, Source
+from .survey_tools import survey_records
 from .vectors import with_vectors
 
 # What `first_cells` shows of a column, and how far down it looks for cells that are not blank.
@@ -73,7 +74,9 @@ def read_blocks(source: Source, frame: Any = None) -> Iterator[Table]:
     header = cast(Header, next(parts))
     if not any(header.cells):
         raise source.error("it is empty.")
-    header = replace(header, cells=_distinct(header.cells, source))
+    columns = _distinct(header.cells, source)
+    bookkeeping = tuple(survey_records(columns, header.wording))
+    header = replace(header, cells=columns, bookkeeping=bookkeeping)
     blocks = (_named(cast(pl.DataFrame, block), header.cells) for block in parts)
     empty = True
     for block in with_vectors(filter(len, blocks), header.cells, source):

@@ -63,3 +63,28 @@ def test_a_new_tool_needs_only_its_adapter(table, made_up_tool):
     assert kept.frame["Q1"].to_list() == ["b"]
     assert kept.left_out == {"pilot runs": 1}
     assert survey_tools.survey_records(kept.columns) == ["Build", "Browser", "Screen", "Mode"]
+
+
+@pytest.mark.parametrize(
+    ("own", "others"),
+    [
+        ("StartDate,Status,Progress,Finished,RecipientEmail", "ResponseId,Q1,status"),
+        ("Collector ID,Start Date", "Respondent ID,Your week"),
+        ("Event Index", "Participant Private ID,Response"),
+        ("submitdate,lastpage,startlanguage,seed", "id,Q1"),
+        ("trial_type,trial_index,time_elapsed", "rt,response"),
+        ("date,expName,psychopyVersion", "participant,textbox.text"),
+        ("", "id,date,status,progress,seed,text"),
+    ],
+)
+def test_the_header_names_the_tools_own_columns(table, own, others):
+    header = f"{own},{others}".lstrip(",")
+    row = ",".join("1" for _ in header.split(","))
+    assert ",".join(table(header, row).header.bookkeeping) == own
+
+
+def test_old_qualtrics_exports_name_their_records_in_the_second_row(table):
+    labels = "ResponseID,ResponseSet,Status,StartDate,Finished,Your week"
+    import_ids = ",".join(["{'ImportId': 'x'}"] * 6)
+    read = table("V1,V2,V7,V8,V10,Q1", labels, import_ids, "R_1,Default,0,2016,1,Fine")
+    assert read.header.bookkeeping == ("V2", "V7", "V8", "V10")

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from .. import names
+from .gorilla import Gorilla
+from .jspsych import JsPsych
+from .limesurvey import LimeSurvey
+from .psychopy import PsychoPy
 from .qualtrics import Qualtrics
 from .surveymonkey import SurveyMonkey
 from .tool import SurveyTool
@@ -11,14 +14,14 @@ from .tool import SurveyTool
 TOOLS: list[SurveyTool] = [
     SurveyMonkey(),
     Qualtrics(),
+    Gorilla(),
+    LimeSurvey(),
+    JsPsych(),
+    PsychoPy(),
 ]
 
-# A study may have its own "status" or "progress", but hardly four such names.
-_FEWEST_RECORDS = 4
 
-
-def survey_records(columns: Sequence[str]) -> list[str]:
+def survey_records(columns: Sequence[str], wording: Sequence[str] = ()) -> list[str]:
     """The columns that a survey tool recorded by itself, if the table is such an export."""
-    known = {record for tool in TOOLS for record in tool.records}
-    found = [column for column in columns if names.plain(column) in known]
-    return found if len(found) >= _FEWEST_RECORDS else []
+    found = {column for tool in TOOLS for column in tool.recorded(columns, wording).values()}
+    return [column for column in columns if column in found]

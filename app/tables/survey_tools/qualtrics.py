@@ -7,6 +7,7 @@ from .tool import Heading, NonResponses, Row, SurveyTool
 
 _IMPORT_ID = re.compile(r"{.ImportId.:")
 _TYPED_ANSWER = re.compile(r"[_-]TEXT\b")  # in an import id, as in QID2_TEXT
+_NUMBERED = re.compile(r"V\d+")
 _OTHER_SPECIFY = "_TEXT"  # ends the name of the box beside the choice "other"
 _RESPONSE_ID = "R_"  # starts the id of every response, in every language
 _RESPONSES_CHECKED = 3  # one cell might start like an id by chance
@@ -28,6 +29,13 @@ class Qualtrics(SurveyTool):
             "distributionchannel",
             "userlanguage",
             "responseset",
+            "recipientlastname",
+            "recipientfirstname",
+            "recipientemail",
+            "externalreference",
+            "externaldatareference",
+            "locationaccuracy",
+            "qrecaptchascore",
         }
     )
     # An export has the status either in words or in numbers.
@@ -38,6 +46,11 @@ class Qualtrics(SurveyTool):
             "distributionchannel": ["preview", "test"],
         },
     )
+
+    def record_names(self, columns: Row, wording: Row) -> Row:
+        """Old exports number their records from V1, and name them in the second row."""
+        labels = dict(zip(columns, wording, strict=False))
+        return [labels.get(name, name) if _NUMBERED.fullmatch(name) else name for name in columns]
 
     def marked_heading(self, rows: Sequence[Row]) -> Heading | None:
         if len(rows) < 3:

@@ -9,7 +9,11 @@ _KIND = "Response"  # is part of the name of every kind of question
 
 
 class SurveyMonkey(SurveyTool):
-    records = frozenset({"collectorid", "startdate", "enddate", "ipaddress"})
+    signs = frozenset({"collectorid"})
+    records = signs | {
+        *("startdate", "enddate", "ipaddress"),
+        *("emailaddress", "firstname", "lastname", "customdata1"),
+    }
 
     def heading_under(self, columns: Row, rows: Sequence[Row]) -> Heading | None:
         if not rows:

@@ -3,7 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from .. import names
+
 Row = Sequence[str]
+
+# A study may have its own "status" or "progress", but hardly four such names.
+_FEWEST_RECORDS = 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,25 @@ class SurveyTool:
 
     # The columns that the tool records about a response, and no researcher means to predict.
     records: frozenset[str] = frozenset()
+    signs: frozenset[str] = frozenset()  # columns that only this tool's exports have together
     non_responses: NonResponses | None = None
+
+    def recorded(self, columns: Row, wording: Row = ()) -> dict[str, str]:
+        """The column of each of the `records`, if the table is one of this tool's exports.
+
+        The tool's own column comes first. A later one of the same name is the researcher's.
+        """
+        called = [names.plain(name) for name in self.record_names(columns, wording)]
+        found: dict[str, str] = {}
+        for name, column in zip(called, columns, strict=True):
+            if name in self.records:
+                found.setdefault(name, column)
+        has_signs = bool(self.signs) and self.signs <= set(called)
+        return found if has_signs or len(found) >= _FEWEST_RECORDS else {}
+
+    def record_names(self, columns: Row, wording: Row) -> Row:
+        """What each column is called among the `records`."""
+        return columns
 
     def marked_heading(self, rows: Sequence[Row]) -> Heading | None:
         """The heading, if `rows` start with one that bears the tool's unmistakable mark."""
