@@ -12,6 +12,7 @@ from . import names
 from .decoding import text_blocks
 from .header import HEAD_ROWS, WRONGLY_SPLIT, Header, find_header
 from .source import ROW, Source
+from .survey_tools import LAST_WORDS
 
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
@@ -105,7 +106,7 @@ def _read_carefully(
     schema[ROW] = pl.Int64
     rows: list[list[str | int]] = []
     for number, cells in _numbered_rows(blocks, separator, width, lines_above, source):
-        is_fragment = width > 1 and len(cells) == 1 and bool(cells[0].strip())
+        is_fragment = width > 1 and len(cells) == 1 and cells[0].strip() not in ("", *LAST_WORDS)
         overflows = any(cell.strip() for cell in cells[width:])
         if is_fragment or overflows:
             raise source.error(

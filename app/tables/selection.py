@@ -1,40 +1,44 @@
 """The rows of a table that a plan keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
 
-from . import names
+from ..errors import Remedy
 from .cells import as_text, label_keys
-from .survey_tools import TOOLS, survey_records
+from .survey_tools import TOOLS
 from .table import Table
 
 
 def kept_rows(table: Table, only: Mapping[str, Sequence[str]] | None = None) -> Table:
     """Without a survey's previews, and with `only` the rows that have some values."""
-    table = _real_responses(table)
     wanted: dict[str, list[str]] = {}
     for name, values in (only or {}).items():
         wanted.setdefault(table.find(name), []).extend(values)
+    table = _real_responses(table, chosen=wanted)
     for column, values in wanted.items():
         keys = label_keys(pl.Series(values, dtype=pl.String)).to_list()
         table = _keep(table, _labels(table, column).is_in(keys), f"rows with another '{column}'")
     return table
 
 
-def _real_responses(table: Table) -> Table:
-    """Without the rows that a survey tool marks as no participant's, such as previews."""
-    # The tool's own column comes first. A later one of the same name is the researcher's.
-    records = {names.plain(column): column for column in reversed(survey_records(table.columns))}
+def _real_responses(table: Table, chosen: Container[str]) -> Table:
+    """Without the rows that a survey tool marks, unless the user has `chosen` by that column."""
     for tool in TOOLS:
-        if tool.non_responses is None:
-            continue
-        marked = pl.repeat(False, len(table.frame), eager=True)
-        for name, marks in tool.non_responses.marks.items():
-            if name in records:
-                marked |= _labels(table, records[name]).is_in(marks)
-        table = _keep(table, ~marked, others=tool.non_responses.name)
+        records = tool.recorded(table.header.cells, table.header.wording)
+        for kind in tool.non_responses:
+            marked = pl.repeat(False, len(table.frame), eager=True)
+            remedies = []
+            for name, marks in kind.marks.items():
+                if name not in records or records[name] in chosen:
+                    continue
+                labels = _labels(table, records[name])
+                marked |= labels.str.strip_suffix(".0").is_in(marks)  # as pandas saves 1
+                remedies.append(Remedy("To use them", "only", [f"{records[name]}={labels[0]}"]))
+            if kind.of_participants and marked.all():
+                raise table.source.error(f"it holds nothing but {kind.name}.", *remedies)
+            table = _keep(table, ~marked, others=kind.name)
     return table
 
 

@@ -13,7 +13,7 @@ from .frames import from_frame
 from .header import Header
 from .readers import read_parts, typed
 from .source import EMPTY, ROW, VECTOR, Source
-from .survey_tools import survey_records
+from .survey_tools import LAST_WORDS, survey_records
 from .vectors import with_vectors
 
 # What `first_cells` shows of a column, and how far down it looks for cells that are not blank.
@@ -136,7 +136,19 @@ def _named(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
     row_numbers = block[ROW]
     block = block.drop(ROW)
     block.columns = columns
-    return block.hstack([row_numbers, _empty_rows(block).alias(EMPTY)])
+    named = block.hstack([row_numbers, _empty_rows(block).alias(EMPTY)])
+    return _without_last_words(named, columns)
+
+
+def _without_last_words(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    """Exports that were pasted together have a row such as END OF FILE in the middle too."""
+    first = block[columns[0]]
+    if first.dtype != pl.String or len(columns) == 1:
+        return block
+    says_end = first.is_in(LAST_WORDS).fill_null(False)
+    if not says_end.any():
+        return block
+    return block.filter(~(says_end & _empty_rows(block[columns[1:]])))
 
 
 def _empty_rows(block: pl.DataFrame) -> pl.Series:

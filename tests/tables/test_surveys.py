@@ -1,5 +1,6 @@
 import pytest
 
+import fewdims
 from fewdims.errors import InputError
 from fewdims.tables import survey_tools
 from fewdims.tables.selection import kept_rows
@@ -40,7 +41,7 @@ def test_a_status_of_the_study_marks_no_previews(table):
 
 class MadeUpTool(SurveyTool):
     records = frozenset({"build", "browser", "screen", "mode"})
-    non_responses = NonResponses("pilot runs", {"mode": ["pilot"]})
+    non_responses = (NonResponses("pilot runs", {"mode": ["pilot"]}),)
 
     def heading_under(self, columns, rows):
         if rows and rows[0][0] == "#labels":
@@ -88,3 +89,42 @@ def test_old_qualtrics_exports_name_their_records_in_the_second_row(table):
     import_ids = ",".join(["{'ImportId': 'x'}"] * 6)
     read = table("V1,V2,V7,V8,V10,Q1", labels, import_ids, "R_1,Default,0,2016,1,Fine")
     assert read.header.bookkeeping == ("V2", "V7", "V8", "V10")
+
+
+IN_NUMBERS = ["0,1", "16,1", "0,0", "8,0", "9,1", "12,1", "17,1", "1,0"]
+IN_WORDS = [
+    *("IP Address,True", "Offline,TRUE", "IP Address,False", "Spam,False"),
+    *("Survey Preview Spam,True", "Imported Spam,True", "Offline Survey Preview,True"),
+    "Survey Preview,False",
+]
+
+
+@pytest.mark.parametrize("marks", [IN_NUMBERS, IN_WORDS])
+def test_each_kind_of_non_response_has_its_own_name(table, marks):
+    rows = [f"{mark},50,anonymous,{number}" for number, mark in enumerate(marks)]
+    export = table("Status,Finished,Progress,DistributionChannel,Q1", *rows)
+    kept = kept_rows(export)
+    assert kept.frame["Q1"].to_list() == ["0", "1"]
+    assert kept.left_out == {
+        "spam": 3,
+        "offline previews": 1,
+        "previews and tests of the survey": 1,
+        "unfinished responses": 1,
+    }
+    with_unfinished = kept_rows(export, {"finished": ["True", "False", "1", "0"]})
+    assert with_unfinished.frame["Q1"].to_list() == ["0", "1", "2"]
+
+
+def test_nothing_but_unfinished_responses(table):
+    export = table(QUALTRICS, "0,40,False,anonymous,I was half way through.")
+    with pytest.raises(InputError, match="nothing but unfinished") as caught:
+        fewdims.read(export)
+    assert fewdims.read(export, only=caught.value.remedies[0].value).ids == ["1"]
+
+
+@pytest.mark.parametrize("end", ["END OF FILE", "END OF FILE,,,"])
+def test_gorilla(table, end):
+    header = "Event Index,Participant Public ID,Participant Private ID,Response"
+    study = fewdims.read(table(header, "1,,7001,a", "2,,7001,b", end, "1,,7002,END OF FILE", end))
+    assert study.ids == ["7001", "7002"]
+    assert study.texts == [["a", "b"], ["END OF FILE"]]

@@ -20,6 +20,8 @@ TOOLS: list[SurveyTool] = [
     PsychoPy(),
 ]
 
+LAST_WORDS = [tool.last_words for tool in TOOLS if tool.last_words]
+
 
 def survey_records(columns: Sequence[str], wording: Sequence[str] = ()) -> list[str]:
     """The columns that a survey tool recorded by itself, if the table is such an export."""

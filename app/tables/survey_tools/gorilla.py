@@ -10,6 +10,7 @@ _OF_THE_PARTICIPANT = (
 
 class Gorilla(SurveyTool):
     signs = frozenset({"participantprivateid"})
+    last_words = "END OF FILE"
     records = frozenset(
         {
             *("eventindex", "utctimestamp", "utcdate", "utcdateandtime", "localtimestamp"),

@@ -11,6 +11,8 @@ _NUMBERED = re.compile(r"V\d+")
 _OTHER_SPECIFY = "_TEXT"  # ends the name of the box beside the choice "other"
 _RESPONSE_ID = "R_"  # starts the id of every response, in every language
 _RESPONSES_CHECKED = 3  # one cell might start like an id by chance
+_SPAM = ("spam", "survey preview spam", "preview spam", "imported spam", "ex spam")
+_FALSE = ("false", "falsch", "faux", "falso", "onwaar")  # Excel translates it on saving
 
 
 class Qualtrics(SurveyTool):
@@ -38,13 +40,20 @@ class Qualtrics(SurveyTool):
             "qrecaptchascore",
         }
     )
-    # An export has the status either in words or in numbers.
-    non_responses = NonResponses(
-        name="previews and tests of the survey",
-        marks={
-            "status": ["survey preview", "survey test", "spam", "1", "2", "8"],
-            "distributionchannel": ["preview", "test"],
-        },
+    # An export has each mark either in words or in numbers.
+    non_responses = (
+        NonResponses("spam", {"status": [*_SPAM, "8", "9", "12", "40"]}),
+        NonResponses(
+            "offline previews", {"status": ["offline survey preview", "offline preview", "17"]}
+        ),
+        NonResponses(
+            "previews and tests of the survey",
+            {
+                "status": ["survey preview", "survey test", "1", "2"],
+                "distributionchannel": ["preview", "test"],
+            },
+        ),
+        NonResponses("unfinished responses", {"finished": [*_FALSE, "0"]}, of_participants=True),
     )
 
     def record_names(self, columns: Row, wording: Row) -> Row:

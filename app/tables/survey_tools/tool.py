@@ -23,10 +23,11 @@ class Heading:
 
 @dataclass(frozen=True)
 class NonResponses:
-    """Rows that no participant filled in."""
+    """Rows that are not a participant's whole response."""
 
     name: str  # as in "Left out: 3 previews and tests of the survey"
     marks: Mapping[str, Sequence[str]]  # the lower-case cells that mark one, by record
+    of_participants: bool = False  # whether people did give them, so that a study may want them
 
 
 class SurveyTool:
@@ -35,7 +36,8 @@ class SurveyTool:
     # The columns that the tool records about a response, and no researcher means to predict.
     records: frozenset[str] = frozenset()
     signs: frozenset[str] = frozenset()  # columns that only this tool's exports have together
-    non_responses: NonResponses | None = None
+    non_responses: Sequence[NonResponses] = ()  # a row counts under the first kind that it is of
+    last_words: str | None = None  # of a row that only marks the end of an export
 
     def recorded(self, columns: Row, wording: Row = ()) -> dict[str, str]:
         """The column of each of the `records`, if the table is one of this tool's exports.
