@@ -8,6 +8,7 @@ _WHO = ("user", "participant", "person", "subject", "respondent", "author", "spe
 _NUMBERING = ("id", "code", "number", "no", "nr")
 # The surest first: a table with "author" and "id" numbers its messages by "id".
 _ID_NAMES = [
+    "participantprivateid",  # Gorilla's, which is filled in even where the public one is not
     *(who + ending for ending in _NUMBERING for who in _WHO),
     *(who for who in _WHO if who != "subject"),  # which may be the subject of a message
     "username",
