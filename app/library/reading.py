@@ -117,14 +117,26 @@ def read_study(data: Data, outcomes: Data | None, plan: Plan) -> Study:
 
 
 def _open_outcomes(outcomes: Data | None, data: Data, table: Table, plan: Plan) -> Table | None:
-    """If they are the `data` again, their `table` is not opened twice."""
-    if outcomes is None:
+    """If they are the `data` again, their `table` is not opened twice.
+
+    A sheet of outcomes with no file of outcomes is a sheet of the `data`.
+    """
+    is_workbook = bool(table.header.sheets)
+    other_sheet = is_workbook and plan.outcomes_sheet not in (None, table.header.sheet)
+    if outcomes is None and not (other_sheet and plan.outcomes):
         return None
     source, _ = locate(outcomes)
     same_file = not source.label and source.path == table.source.path
-    same_sheet = plan.outcomes_sheet in (None, plan.sheet)
-    if (outcomes is data or same_file) and (same_sheet or not same_file):
-        return table
+    if outcomes is None or outcomes is data or same_file:
+        if not other_sheet:
+            return table
+        outcomes = replace(
+            table.source,
+            sheet=plan.outcomes_sheet,
+            named=_column_names(plan.outcomes_id_column, *plan.outcome_columns),
+            embeddings=False,
+            prefix="outcomes_",
+        )
     return open_table(
         outcomes,
         plan.outcomes_id_column,
@@ -136,9 +148,13 @@ def _open_outcomes(outcomes: Data | None, data: Data, table: Table, plan: Plan) 
     )
 
 
+def _column_names(*named: str | None) -> tuple[str, ...]:
+    return tuple(name for name in named if name and name != NO_ID)
+
+
 def locate(data: Data | None, *named: str | None, **settings: Any) -> tuple[Source, Any]:
     """The source, and the data frame if it is one."""
-    settings["named"] = tuple(name for name in named if name and name != NO_ID)
+    settings["named"] = _column_names(*named)
     if isinstance(data, Source):
         return data, None
     if isinstance(data, str | os.PathLike):
