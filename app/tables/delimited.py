@@ -8,19 +8,22 @@ from typing import IO
 
 import polars as pl
 
+from ..errors import Remedy
 from . import names
 from .decoding import text_blocks
-from .header import HEAD_ROWS, WRONGLY_SPLIT, Header, find_header
+from .header import CERTAIN, HEAD_ROWS, ONE_SIGN, WRONGLY_SPLIT, Header, find_header
 from .source import ROW, Source
 from .survey_tools import LAST_WORDS
 
 _SEPARATORS = ",\t;|"
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
 _QUOTED_NAMES = re.compile(r'"[^"]+"( "[^"]+")+')
+_BARE_NAME = re.compile(r"[^\d:.,;!?]+")  # unlike the heading "Essay 1" or "My story:"
 _BLOCK_CELLS = 2**20  # held as Python's strings at one time
 _SEARCHED_CHARACTERS = 100_000  # a program that pads its quoted cells does so from the first row
 # Programs that write tabs often quote nothing, so such a cell merely starts with a quotation.
 _QUOTING = re.compile(r'(?<![^\t\n])"[^"\t\n]+"[^"\t\n][^\t\n]*')
+ONE_FILE_EACH = "Put each person's text in a file of its own, and give their folder or a zip of it."
 
 csv.field_size_limit(2**31 - 1)
 
@@ -37,6 +40,11 @@ def read_delimited(file: IO[bytes], source: Source) -> tuple[Header, Iterator[pl
     blocks = text_blocks(file, source)
     first_block = next(blocks, "")
     separator, header = _separator_and_header(first_block, source)
+    if source.suffix == ".txt" and _is_document(first_block, separator, header):
+        raise source.error(
+            f"it is a document, not a table. {ONE_FILE_EACH}",
+            Remedy("If its first line names a column, with a text on each line", "text_column"),
+        )
 
     lines = _lines(first_block)
     heading = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -47,6 +55,20 @@ def read_delimited(file: IO[bytes], source: Source) -> tuple[Header, Iterator[pl
     holds_embeddings = names.dimension_sets(header.cells) or names.is_long_table(header.cells)
     read = _read_in_bulk if holds_embeddings else _read_carefully
     return header, read(body, separator, len(header.cells), heading.line_num, source)
+
+
+def _is_document(text: str, separator: str, header: Header) -> bool:
+    """A table has familiar names in its header, or else as many cells in each row."""
+    if header.recognised == CERTAIN or not any(header.cells):
+        return False
+    if len(header.cells) == 1:
+        name = header.cells[0]
+        return not (names.is_text(name) and _BARE_NAME.fullmatch(name))
+    rows = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
+    widths = [len(row) for row in islice(rows, header.body, header.body + HEAD_ROWS) if row]
+    is_ragged = widths.count(len(header.cells)) < len(widths) / 2
+    is_sentence = separator == "," and header.cells[-1].endswith(".")
+    return is_ragged or (is_sentence and header.recognised != ONE_SIGN)
 
 
 def _separator_and_header(text: str, source: Source) -> tuple[str, Header]:

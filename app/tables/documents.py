@@ -1,55 +1,71 @@
-"""A folder of documents as a table, with each one's folder, file name and text."""
+"""Documents as a table, with each one's folder, file name and text.
 
-from dataclasses import replace
-from pathlib import Path
+A transcript has a row for each of its speakers.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import polars as pl
 
+from . import captions, transcripts
 from .decoding import decided, text_blocks
 from .source import Source
+from .word import read_word
 
-_UNREAD = (".doc", ".pdf", ".rtf", ".odt", ".pages")
-_HIDDEN = (".", "~$", "__MACOSX")
+_CAPTIONS = (".vtt", ".srt")
+DOCUMENTS = (".txt", ".docx", *_CAPTIONS)
+SPEAKER = "speaker"
 _MOST_NOTES = 3  # a folder's files tend to share one encoding
 
 
-def visible_files(folder: Path) -> list[Path]:
-    """Without what macOS and Word leave beside the real ones."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    return [file for file in files if not _is_hidden(file.relative_to(folder))]
+@dataclass(frozen=True)
+class Document:
+    text: str
+    speakers: set[str]
+    is_captions: bool
+    notes: list[str]  # on its encoding
 
 
-def _is_hidden(path: Path) -> bool:
-    return any(part.startswith(_HIDDEN) for part in path.parts)
+def read_documents(members: Sequence[Source]) -> tuple[pl.DataFrame, list[str]]:
+    """The texts, with the position of each one's `member`, and notes on how they were read."""
+    documents = [_read_document(member) for member in members]
+    known = {speaker for document in documents for speaker in document.speakers}
+    rows = []
+    voiceless = 0
+    for position, document in enumerate(documents):
+        said = transcripts.by_speaker(document.text, known) if known else {}
+        if not said:
+            said = {transcripts.UNNAMED: document.text}
+            voiceless += document.is_captions
+        rows += [(position, speaker, text) for speaker, text in said.items()]
+    frame = pl.DataFrame(rows, ["member", SPEAKER, "text"], orient="row")
+    notes = [note for document in documents for note in document.notes][:_MOST_NOTES]
+    if voiceless:
+        notes.append(
+            f"In {voiceless:,} of the files of captions no speaker is named, so an interviewer's "
+            "words cannot be told from the person's own."
+        )
+    return (frame if known else frame.drop(SPEAKER)), notes
 
 
-def read_document(source: Source) -> tuple[str, list[str]]:
-    """Its text, and notes on its encoding."""
+def _read_document(source: Source) -> Document:
+    with source.reading():
+        text, notes = _read_text(source)
+    if source.suffix not in _CAPTIONS and not captions.has_timings(text):
+        return Document(text, transcripts.speakers_in(text), is_captions=False, notes=notes)
+    spoken = captions.caption_lines(text)
+    speakers = (
+        captions.tagged_voices(text)
+        or transcripts.speakers_in(spoken)
+        or transcripts.opening_speakers(spoken)
+    )
+    return Document(spoken, speakers, is_captions=True, notes=notes)
+
+
+def _read_text(source: Source) -> tuple[str, list[str]]:
     if source.suffix == ".docx":
-        import docx
-
-        paragraphs = docx.Document(str(source.path)).element.xpath("//w:p")  # those in tables too
-        return "\n".join(paragraph.text for paragraph in paragraphs), []
+        return read_word(source), []
     with source.path.open("rb") as file:
         source, notes = decided(file, source)
         return "".join(text_blocks(file, source)), notes
-
-
-def read_folder(source: Source) -> tuple[pl.DataFrame, list[str]]:
-    """A file that lies in no subfolder stands for its own folder."""
-    rows = []
-    notes = []
-    for path in visible_files(source.path):
-        inner = path.relative_to(source.path)
-        member = replace(source, path=path, label=f"{source}/{inner.as_posix()}")
-        if member.suffix in _UNREAD:
-            raise member.error("this kind of file cannot be read. Save it as .txt or .docx.")
-        if path.suffix.lower() in (".txt", ".docx"):
-            with member.reading():
-                text, encoding_notes = read_document(member)
-            folder = inner.parts[0] if len(inner.parts) > 1 else path.stem
-            rows.append((folder, path.stem, text))
-            notes += encoding_notes
-    if not rows:
-        raise source.error("it holds no .txt or .docx files.")
-    return pl.DataFrame(rows, ["folder", "file", "text"], orient="row"), notes[:_MOST_NOTES]

@@ -1,12 +1,15 @@
-"""Finding the header among the first rows of a sheet or a delimited file."""
+"""A table's header, and finding it among the first rows of a sheet or a delimited file."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
 
 from . import names
 from .codes import is_marker
-from .source import Source
+from .source import ROW, Source
 from .survey_tools import TOOLS
 from .survey_tools.tool import Heading, Row
 
@@ -35,8 +38,52 @@ class Header:
     sheets: Sequence[str] = ()  # all that its workbook has
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column
     nominal: Sequence[str] = ()  # the columns whose labelled numbers are classes
-    documents: bool = False  # whether it was made from a folder
+    documents: bool = False  # whether its columns "folder" and "file" are all that names the people
     notes: Sequence[str] = ()  # on how the file was opened
+
+
+Parts = Iterator[Header | pl.DataFrame]  # what a reader gives: the header, then blocks of rows
+
+
+def typed(frame: pl.DataFrame, **about: Any) -> Parts:
+    """A frame that already has its names and types. `about` holds fields of its `Header`."""
+    return typed_blocks([frame], **about)
+
+
+def typed_blocks(
+    blocks: Iterable[pl.DataFrame], free_text: tuple[str, ...] = (), **about: Any
+) -> Parts:
+    row = 1
+    for number, block in enumerate(blocks):
+        if number == 0:
+            columns = [column.strip() for column in block.columns]
+            yield Header(columns, body=0, recognised=CERTAIN, free_text=free_text, **about)
+        yield block.with_row_index(ROW, row)
+        row += len(block)
+
+
+def distinct_columns(cells: Sequence[str], source: Source) -> list[str]:
+    """A name of its own for each column. A repeated name gains its position, as in "Q1 (7)"."""
+    columns = [_column_name(cell, position) for position, cell in enumerate(cells, 1)]
+    taken = set(columns)
+    seen: set[str] = set()
+    for index, column in enumerate(columns):
+        if column in seen:
+            if names.is_id(column) or names.dimension_number(column) is not None:
+                raise source.error(f"two columns are called '{column}'.")
+            while columns[index] in taken:
+                columns[index] += f" ({index + 1})"
+            taken.add(columns[index])
+        seen.add(column)
+    return columns
+
+
+def _column_name(cell: str, position: int) -> str:
+    if not cell:
+        return names.unnamed(position)
+    if cell.startswith("^") and cell.endswith("$"):  # polars would take it for a pattern
+        return f"{cell} "
+    return cell
 
 
 def find_header(rows: Sequence[Row], source: Source) -> Header:

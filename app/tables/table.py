@@ -10,8 +10,9 @@ import polars as pl
 from . import names
 from .cells import as_text, is_plain
 from .frames import from_frame
-from .header import Header
-from .readers import read_parts, typed
+from .header import Header, distinct_columns, typed
+from .json_strings import with_decoded_strings
+from .readers import read_parts
 from .source import EMPTY, ROW, VECTOR, Source
 from .survey_tools import LAST_WORDS, survey_records
 from .vectors import with_vectors
@@ -74,7 +75,7 @@ def read_blocks(source: Source, frame: Any = None) -> Iterator[Table]:
     header = cast(Header, next(parts))
     if not any(header.cells):
         raise source.error("it is empty.")
-    columns = _distinct(header.cells, source)
+    columns = distinct_columns(header.cells, source)
     bookkeeping = tuple(survey_records(columns, header.wording))
     header = replace(header, cells=columns, bookkeeping=bookkeeping)
     blocks = (_named(cast(pl.DataFrame, block), header.cells) for block in parts)
@@ -101,35 +102,11 @@ def join(blocks: Iterable[Table]) -> Table:
     if not table.holds_embeddings:
         last_filled = (~frame[EMPTY]).arg_true()[-1]
         frame = frame[: last_filled + 1]
-    return replace(table, frame=frame)
+    return replace(table, frame=with_decoded_strings(frame))
 
 
 def read_table(source: Source, frame: Any = None) -> Table:
     return join(read_blocks(source, frame))
-
-
-def _distinct(cells: list[str], source: Source) -> list[str]:
-    """A name of its own for each column. A repeated name gains its position, as in "Q1 (7)"."""
-    columns = [_column_name(cell, position) for position, cell in enumerate(cells, 1)]
-    taken = set(columns)
-    seen: set[str] = set()
-    for index, column in enumerate(columns):
-        if column in seen:
-            if names.is_id(column) or names.dimension_number(column) is not None:
-                raise source.error(f"two columns are called '{column}'.")
-            while columns[index] in taken:
-                columns[index] += f" ({index + 1})"
-            taken.add(columns[index])
-        seen.add(column)
-    return columns
-
-
-def _column_name(cell: str, position: int) -> str:
-    if not cell:
-        return names.unnamed(position)
-    if cell.startswith("^") and cell.endswith("$"):  # polars would take it for a pattern
-        return f"{cell} "
-    return cell
 
 
 def _named(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -41,10 +41,7 @@ def _load_sheets(
     sheets = {}
     try:
         book = fastexcel.read_excel(source.path)
-        if source.sheet is not None and source.sheet not in book.sheet_names:
-            raise source.error(
-                f"it has no sheet '{source.sheet}'.", _CHOOSE_SHEET, among=book.sheet_names
-            )
+        check_has_sheet(book.sheet_names, source)
         wanted = [source.sheet] if source.sheet else book.sheet_names
         for name in wanted:
             if name not in skipped:
@@ -64,10 +61,22 @@ def _sheet_with_table(sheets: dict[str, pl.DataFrame], source: Source) -> tuple[
         has_rows = len(sheet) > header.body
         headers[name] = header
         merits[name] = (header.recognised, has_rows)
-    best = [name for name, merit in merits.items() if merit == max(merits.values())]
+    best = likeliest_sheet(merits, source, "the table could be on several sheets.")
+    return best, headers[best]
+
+
+def check_has_sheet(sheets: Sequence[str], source: Source) -> None:
+    if source.sheet is not None and source.sheet not in sheets:
+        raise source.error(f"it has no sheet '{source.sheet}'.", _CHOOSE_SHEET, among=sheets)
+
+
+def likeliest_sheet(merits: Mapping[str, tuple[int, bool]], source: Source, doubt: str) -> str:
+    """The one of the highest merit. If several share it, the user is told the `doubt`."""
+    highest = max(merits.values())
+    best = [name for name, merit in merits.items() if merit == highest]
     if len(best) != 1:
-        raise source.error("the table could be on several sheets.", _CHOOSE_SHEET, among=best)
-    return best[0], headers[best[0]]
+        raise source.error(doubt, _CHOOSE_SHEET, among=best)
+    return best[0]
 
 
 def _vast_sheets(source: Source) -> dict[str, str]:

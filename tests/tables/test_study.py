@@ -147,7 +147,6 @@ def test_folder(tmp_path):
         ("a.csv", '"",who,text\n1,P7,x\n2,P7,y\n', "id_column='who'"),
         ("a.csv", "id,subject,essay\n1,Art,x\n2,Art,y\n", "could name the people"),
         ("a.csv", "id,Q1,comments\n1,My day was long and dull,late\n", "text_column=.*'Q1'"),
-        ("a.json", '{"id": {"0": "a"}, "text": {"0": "x"}}', "no column of texts"),
         ("a.csv", "id,score\na,1\n", "no column of texts"),
         ("a.csv", "id,text\n", "no rows"),
         ("a.csv", "id,text\na,\n", "no text in 'text'"),

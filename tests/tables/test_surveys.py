@@ -116,10 +116,10 @@ def test_each_kind_of_non_response_has_its_own_name(table, marks):
 
 
 def test_nothing_but_unfinished_responses(table):
-    export = table(QUALTRICS, "0,40,False,anonymous,I was half way through.")
+    export = table(f"ResponseId,{QUALTRICS}", "R_1,0,40,False,anonymous,I was half way through.")
     with pytest.raises(InputError, match="nothing but unfinished") as caught:
         fewdims.read(export)
-    assert fewdims.read(export, only=caught.value.remedies[0].value).ids == ["1"]
+    assert fewdims.read(export, only=caught.value.remedies[0].value).ids == ["R_1"]
 
 
 @pytest.mark.parametrize("end", ["END OF FILE", "END OF FILE,,,"])
