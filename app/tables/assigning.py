@@ -7,8 +7,10 @@ from ..errors import Remedy
 from ..plan.model import Plan
 from . import names, shapes
 from .cells import as_text, is_plain
+from .documents import SPEAKER
 from .id_search import SPEAKER_NAMES, Search, find_id
 from .roles import Role, Roles
+from .speakers import doubt_about_speakers
 from .survey_tools import survey_records
 from .table import Table
 from .text_search import find_texts
@@ -127,6 +129,10 @@ def _check_turns(table: Table, roles: Roles, chosen: Collection[str]) -> None:
     if not roles.id or roles.doubt:
         return
     unsettled = SPEAKER_NAMES - set(map(names.plain, chosen))
+    if SPEAKER in unsettled:
+        roles.doubt = doubt_about_speakers(table, roles.id)
+        if roles.doubt:
+            return
     for column in roles.having(Role.OTHER):
         if names.plain(column) not in unsettled or not is_plain(table.filled[column]):
             continue

@@ -23,9 +23,8 @@ def is_plain(column: pl.Series) -> bool:
 
 def as_text(column: pl.Series, source: Source) -> pl.Series:
     if not is_plain(column):
-        raise source.error(
-            f"the column '{column.name}' holds {column.dtype}, not texts or numbers."
-        )
+        held = "nested data" if column.dtype == pl.Binary else column.dtype
+        raise source.error(f"the column '{column.name}' holds {held}, not texts or numbers.")
     if column.dtype.is_float():  # SPSS keeps whole numbers as floats
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0").fill_null("")
     return column.cast(pl.String).fill_null("")

@@ -128,7 +128,7 @@ def folders_of_documents(search: Search) -> Finding | None:
     if not table.header.documents:
         return None
     folders = table.frame["folder"].n_unique()
-    files = table.frame["file"]
+    files = table.frame.unique(["folder", "file"])["file"]  # a file may have several rows
     are_large = len(files) >= _FILES_OF_A_GROUP * folders
     if folders > _MOST_CONDITIONS or not are_large or not files.is_unique().all():
         return Finding("folder")

@@ -7,6 +7,7 @@ import polars as pl
 
 from ..errors import Remedy
 from .cells import as_text, label_keys
+from .speakers import with_lost_documents
 from .survey_tools import TOOLS
 from .table import Table
 
@@ -17,10 +18,11 @@ def kept_rows(table: Table, only: Mapping[str, Sequence[str]] | None = None) -> 
     for name, values in (only or {}).items():
         wanted.setdefault(table.find(name), []).extend(values)
     table = _real_responses(table, chosen=wanted)
+    whole = table
     for column, values in wanted.items():
         keys = label_keys(pl.Series(values, dtype=pl.String)).to_list()
         table = _keep(table, _labels(table, column).is_in(keys), f"rows with another '{column}'")
-    return table
+    return with_lost_documents(table, whole)
 
 
 def _real_responses(table: Table, chosen: Container[str]) -> Table:
