@@ -30,7 +30,7 @@ _FEWEST_QUESTIONS = 2  # under one name; a single one may be the title of an ess
 _MOST_WORDS_IN_A_NAME = 5  # as in "Dr Anna de Vries (guest)"
 _LEAST_SHARE_IN_TURNS = 1 / 2  # of the text. A story may quote a conversation near its end.
 _LEAST_SHARE_OF_STARTS = 1 / 50  # of the lines, even in long wrapped answers; a blog has fewer
-_LEAST_SHARE_OF_NAMES = 1 / 4  # of the lines, where nothing else marks a line as a name
+_LEAST_SHARE_OF_NAMES = 1 / 4  # of the lines, where the signs of a conversation are weak
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,8 @@ def _is_conversation(lines: list[Line], style: re.Pattern[str]) -> bool:
     turns = [speaker for speaker, _ in groupby(speakers)]
     if len(turns) > len(set(turns)) or style is _BESIDE_TIME:
         return True
+    if len(speakers) < _LEAST_SHARE_OF_NAMES * len(lines):
+        return False
     return any(_asks(question) and answer.speaker for question, answer in pairwise(lines))
 
 

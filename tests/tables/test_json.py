@@ -87,7 +87,8 @@ def test_cells_that_are_json_strings_are_decoded(tmp_path):
     texts = ["Oh" + "".join(chance.choices('ab "\\/\né😀;', k=12)) for _ in range(24)]
     moods = ["Never", "Rarely", "Sometimes", "Often"] * 6
     rows = [(f"p{n}", json.dumps(texts[n]), json.dumps(moods[n])) for n in range(24)]
-    study = fewdims.read(written(tmp_path / "a.csv", [*rows, ("q", "NA", "")]), outcome="mood")
+    retyped = [("q", "NA", ""), ("r", "Typed in later.", "Often")]
+    study = fewdims.read(written(tmp_path / "a.csv", [*rows, *retyped]), outcome="mood")
     assert study.texts[:24] == [[text] for text in texts]
     assert study.outcomes[0].metric == "r"
 
