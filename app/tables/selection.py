@@ -1,26 +1,28 @@
 """The rows of a table that a plan keeps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from ..errors import Remedy
 from ..plan.model import EXCEPT, Plan
-from . import names
 from .cells import as_text, label_keys
-from .survey_tools import TOOLS, survey_records
+from .speakers import with_lost_documents
+from .survey_tools import TOOLS
 from .table import Table
 
 
 def kept_rows(table: Table, only: Mapping[str, Sequence[str]] | None = None) -> Table:
     """Without a survey's previews, and with `only` the rows that have some values."""
-    table = _real_responses(table)
     wanted: dict[tuple[str, bool], list[str]] = {}
     for name, values in (only or {}).items():
         is_exception = name.endswith(EXCEPT) and name not in table.columns
         column = table.find(name.removesuffix(EXCEPT) if is_exception else name)
         wanted.setdefault((column, is_exception), []).extend(values)
+    chosen = [column for column, is_exception in wanted if not is_exception]
+    table = _real_responses(table, chosen)
+    whole = table
     for (column, is_exception), values in wanted.items():
         keys = label_keys(pl.Series(values, dtype=pl.String)).to_list()
         is_named = _labels(table, column).is_in(keys)
@@ -28,7 +30,7 @@ def kept_rows(table: Table, only: Mapping[str, Sequence[str]] | None = None) -> 
             table = _keep(table, ~is_named, f"rows excluded by their '{column}'")
         else:
             table = _keep(table, is_named, f"rows with another '{column}'")
-    return table
+    return with_lost_documents(table, whole)
 
 
 def keeping_also(plan: Plan, when: str, column: str, values: Sequence[str]) -> Remedy:
@@ -38,18 +40,22 @@ def keeping_also(plan: Plan, when: str, column: str, values: Sequence[str]) -> R
     return Remedy(when, "only", only)
 
 
-def _real_responses(table: Table) -> Table:
-    """Without the rows that a survey tool marks as no participant's, such as previews."""
-    # The tool's own column comes first. A later one of the same name is the researcher's.
-    records = {names.plain(column): column for column in reversed(survey_records(table.columns))}
+def _real_responses(table: Table, chosen: Container[str]) -> Table:
+    """Without the rows that a survey tool marks, unless the user has `chosen` by that column."""
     for tool in TOOLS:
-        if tool.non_responses is None:
-            continue
-        marked = pl.repeat(False, len(table.frame), eager=True)
-        for name, marks in tool.non_responses.marks.items():
-            if name in records:
-                marked |= _labels(table, records[name]).is_in(marks)
-        table = _keep(table, ~marked, others=tool.non_responses.name)
+        records = tool.recorded(table.header.cells, table.header.wording)
+        for kind in tool.non_responses:
+            marked = pl.repeat(False, len(table.frame), eager=True)
+            remedies = []
+            for name, marks in kind.marks.items():
+                if name not in records or records[name] in chosen:
+                    continue
+                labels = _labels(table, records[name])
+                marked |= labels.str.strip_suffix(".0").is_in(marks)  # as pandas saves 1
+                remedies.append(Remedy("To use them", "only", [f"{records[name]}={labels[0]}"]))
+            if kind.of_participants and marked.all():
+                raise table.source.error(f"it holds nothing but {kind.name}.", *remedies)
+            table = _keep(table, ~marked, others=kind.name)
     return table
 
 

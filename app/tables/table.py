@@ -10,9 +10,11 @@ import polars as pl
 from . import names
 from .cells import as_text, is_plain
 from .frames import from_frame
-from .header import Header
-from .readers import read_parts, typed
+from .header import Header, distinct_columns, typed
+from .json_strings import with_decoded_strings
+from .readers import read_parts
 from .source import EMPTY, ROW, VECTOR, Source
+from .survey_tools import LAST_WORDS, survey_records
 from .vectors import with_vectors
 
 # What `first_cells` shows of a column, and how far down it looks for cells that are not blank.
@@ -73,7 +75,9 @@ def read_blocks(source: Source, frame: Any = None) -> Iterator[Table]:
     header = cast(Header, next(parts))
     if not any(header.cells):
         raise source.error("it is empty.")
-    header = replace(header, cells=_distinct(header.cells, source))
+    columns = distinct_columns(header.cells, source)
+    bookkeeping = tuple(survey_records(columns, header.wording))
+    header = replace(header, cells=columns, bookkeeping=bookkeeping)
     blocks = (_named(cast(pl.DataFrame, block), header.cells) for block in parts)
     empty = True
     for block in with_vectors(filter(len, blocks), header.cells, source):
@@ -98,42 +102,30 @@ def join(blocks: Iterable[Table]) -> Table:
     if not table.holds_embeddings:
         last_filled = (~frame[EMPTY]).arg_true()[-1]
         frame = frame[: last_filled + 1]
-    return replace(table, frame=frame)
+    return replace(table, frame=with_decoded_strings(frame))
 
 
 def read_table(source: Source, frame: Any = None) -> Table:
     return join(read_blocks(source, frame))
 
 
-def _distinct(cells: list[str], source: Source) -> list[str]:
-    """A name of its own for each column. A repeated name gains its position, as in "Q1 (7)"."""
-    columns = [_column_name(cell, position) for position, cell in enumerate(cells, 1)]
-    taken = set(columns)
-    seen: set[str] = set()
-    for index, column in enumerate(columns):
-        if column in seen:
-            if names.is_id(column) or names.dimension_number(column) is not None:
-                raise source.error(f"two columns are called '{column}'.")
-            while columns[index] in taken:
-                columns[index] += f" ({index + 1})"
-            taken.add(columns[index])
-        seen.add(column)
-    return columns
-
-
-def _column_name(cell: str, position: int) -> str:
-    if not cell:
-        return names.unnamed(position)
-    if cell.startswith("^") and cell.endswith("$"):  # polars would take it for a pattern
-        return f"{cell} "
-    return cell
-
-
 def _named(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
     row_numbers = block[ROW]
     block = block.drop(ROW)
     block.columns = columns
-    return block.hstack([row_numbers, _empty_rows(block).alias(EMPTY)])
+    named = block.hstack([row_numbers, _empty_rows(block).alias(EMPTY)])
+    return _without_last_words(named, columns)
+
+
+def _without_last_words(block: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    """Exports that were pasted together have a row such as END OF FILE in the middle too."""
+    first = block[columns[0]]
+    if first.dtype != pl.String or len(columns) == 1:
+        return block
+    says_end = first.is_in(LAST_WORDS).fill_null(False)
+    if not says_end.any():
+        return block
+    return block.filter(~(says_end & _empty_rows(block[columns[1:]])))
 
 
 def _empty_rows(block: pl.DataFrame) -> pl.Series:

@@ -6,8 +6,10 @@ from ..errors import InputError, Remedy
 from ..plan.model import EXCEPT, Plan
 from . import names, shapes
 from .cells import as_numbers, as_text, is_plain, label_keys
+from .documents import SPEAKER
 from .roles import Role, Roles
 from .selection import keeping_also
+from .speakers import doubt_about_speakers
 from .table import Table
 
 # In a dialogue most turns go back to whoever spoke before last. By chance, a quarter at most do.
@@ -25,11 +27,13 @@ def doubt_about_turns(table: Table, roles: Roles, plan: Plan) -> InputError | No
     texts = [name for name in roles.having(Role.TEXT) if is_plain(table.filled[name])]
     if not roles.id or not roles.having(Role.TEXT):
         return None
+    settled = {names.plain(name) for name in plan.only if not name.endswith(EXCEPT)}
+    if table.header.documents:
+        return None if SPEAKER in settled else doubt_about_speakers(table, roles.id)
     ids = as_text(table.filled[roles.id], table.source)
     if ids.is_unique().all():
         return None
     said = _first_texts(table, texts)
-    settled = {names.plain(name) for name in plan.only if not name.endswith(EXCEPT)}
     free = roles.having(Role.OTHER)
     if not plan.outcomes:
         free += roles.having(Role.OUTCOME)
