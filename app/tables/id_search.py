@@ -57,6 +57,8 @@ class Search:
             column = self.table.filled[name]
             if not (is_plain(column) or names.is_id(name)) or shapes.is_counter(column):
                 continue
+            if name in self.table.header.bookkeeping:
+                continue
             if self.by_name and not (names.is_id(self.called(name)) or _hints_at_id(name)):
                 continue
             text = as_text(column, self.table.source).str.strip_chars()
@@ -124,16 +126,18 @@ class Search:
         return restarts, not names.ends_in_id(column)
 
     def ask_about(self, column: str) -> Finding:
+        """Any whose name mentions a person's id is offered first."""
+        offered = dict.fromkeys([*filter(names.mentions_id, self.suspects), column])
         doubt = self.table.source.error(
             "no id column has a usual name.",
-            Remedy(f"If '{column}' names the people", "id_column", column),
+            *(Remedy(f"If '{name}' names the people", "id_column", name) for name in offered),
             Remedy("If each row is a person", "id_column", NO_ID),
         )
         return Finding(None, doubt)
 
 
 def _hints_at_id(column: str) -> bool:
-    return names.ends_in_id(column) or names.is_unnamed(column)
+    return names.ends_in_id(column) or names.mentions_id(column) or names.is_unnamed(column)
 
 
 def named_as_in_the_other_table(search: Search) -> Finding | None:

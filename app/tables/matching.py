@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
@@ -30,6 +30,7 @@ class Matched:
     people: int
     how: str = ""
     notes: tuple[str, ...] = ()  # on the matching, with no id in them
+    beside_texts: bool = True  # whether its rows are those of the texts, one for one
 
     def _by_person(self, frame: pl.DataFrame) -> pl.DataFrame:
         everyone = pl.DataFrame({"owner": pl.int_range(self.people, eager=True)})
@@ -133,7 +134,7 @@ class Matched:
             raise UnusableError(
                 "one person has different values on several rows, such as row "
                 f"{distinct['row'].filter(again)[0]}",
-                *ways_on_from_repeats(self.rows),
+                *ways_on_from_repeats(self.rows, self.beside_texts),
             )
 
 
@@ -202,7 +203,7 @@ def match(rows: Rows, people: Rows, ids: list[str], named: bool) -> Matched:
             ids = as_text(people.frame[row_names], people.table.source).to_list()
         elif not named:
             raise error("it has ids, but the texts have none to match them to.", in_order)
-        return _by_id(rows, ids)
+        return replace(_by_id(rows, ids), beside_texts=rows.ids == people.ids)
     if not column and named and rows.plan.outcomes_id_column != NO_ID:
         name_it = Remedy("To name it", "id_column")
         raise error("no id column was found.", name_it, in_order, among=rows.table.columns)

@@ -108,6 +108,11 @@ def is_surely_id(name: str) -> bool:
     return is_id(name) and id_rank(name) <= id_rank("id")
 
 
+def mentions_id(name: str) -> bool:
+    """Such as "workerid_uniq" or "anon_participant_id", which may also be a partner's id."""
+    return any(who + "id" in plain(name) for who in (*_WHO, "worker", "prolific"))
+
+
 def is_grouping(name: str) -> bool:
     """Such as "site", "pair_number" or "therapist_id"."""
     usual = {noun + ending for noun in _GROUPINGS for ending in ("", *_NUMBERING)}

@@ -111,11 +111,13 @@ def _are_answer_codes(labels: Sequence[str]) -> bool:
 
 
 def label_words(answers: Answers) -> pl.Series:
-    """Each cell's label in lower case, without any number that it carries."""
+    """Each cell's label as lower-case words, without any number that it carries."""
     text = answers.text.replace(dict(answers.meanings))
     after_number = text.str.extract(_NUMBER_FIRST, 2)
     before_number = text.str.extract(_NUMBER_LAST, 1)
-    return label_keys(after_number.fill_null(before_number).fill_null(text))
+    words = after_number.fill_null(before_number).fill_null(text)
+    # Programs write stronglyAgree, or strongly_agree.
+    return label_keys(words.str.replace_all(r"([a-z])(?:_|([A-Z]))", "$1 $2"))
 
 
 def _by_their_words(answers: Answers, words: pl.Series, stated: Range | None) -> Ratings | None:

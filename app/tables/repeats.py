@@ -12,12 +12,18 @@ from .selection import keeping_also
 _MOST_SHARE_OF_RETAKES = 0.25  # of the people. If more have several rows, that is the design.
 
 
-def ways_on_from_repeats(rows: Rows) -> list[Remedy]:
-    """A few people took the survey twice, or else it is a diary."""
+def ways_on_from_repeats(rows: Rows, beside_texts: bool) -> list[Remedy]:
+    """A few people took the survey twice, or else it is a diary or a table of trials.
+
+    Only scores that stand `beside_texts`, row for row, can be a diary's.
+    """
     ids = pl.Series(rows.ids)
     is_later = ~ids.is_first_distinct()
     twice = ids.filter(is_later).unique(maintain_order=True).to_list()
     if not rows.roles.id or len(twice) > _MOST_SHARE_OF_RETAKES * len(rows.first):
+        if not beside_texts:
+            when = "Save a table with one score a person, such as their mean. To use that table"
+            return [Remedy(when, "outcomes")]
         return [Remedy("If each row has its own outcome, as in a diary", "repeated", True)]
     who = quoted(twice)
     remedies = []

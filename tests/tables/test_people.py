@@ -84,3 +84,25 @@ def test_each_file_has_its_own_response(table, named):
     scores = table("id,response", [(f"p{n}", n % 7) for n in PEOPLE])
     study = fewdims.read(texts, outcomes=scores, outcome="response", text_column=named)
     assert (study.texts[1], study.outcomes[0].values[1]) == ([text(1)], 1)
+
+
+def test_a_persons_id_is_advised_before_that_of_their_pair(table, advised):
+    data = table("gameid,text,workerid_uniq", [(f"g{n // 2}x", text(n), n + 0.0) for n in PEOPLE])
+    assert advised(data, "'workerid_uniq'").plan.id_column == "workerid_uniq"
+
+
+def test_a_table_of_trials_is_not_taken_for_a_diary(table):
+    texts = table("id,text", [(n, text(n)) for n in PEOPLE])
+    trials = table("id,effort", [(n % 24, n) for n in range(72)])
+    with pytest.raises(fewdims.InputError, match="one score a person") as caught:
+        fewdims.read(texts, outcomes=trials, outcome="effort")
+    assert [remedy.setting for remedy in caught.value.remedies] == ["outcomes"]
+
+
+@pytest.mark.parametrize("written", ["strongly{}", "strongly_{}"])
+def test_ratings_as_programs_write_them(table, saved, written):
+    labels = [written.format("Disagree"), "disagree", "neutral", "agree", written.format("Agree")]
+    data = table("text,y", [(text(n), labels[n % 5]) for n in PEOPLE])
+    study = fewdims.read(data, outcome="y")
+    for each in (study, fewdims.read(data, plan=saved(study))):
+        assert each.outcomes[0].values[:5].tolist() == [1, 2, 3, 4, 5]
