@@ -19,6 +19,7 @@ class Outcome:
     values: NDArray[np.float64]
     classes: tuple[str, ...] = ()
     alpha: float | None = None  # Cronbach's, if it is the sum of a scale's items
+    against: tuple[str, ...] = ()  # those of its items that run against the others
 
     @property
     def metric(self) -> str:

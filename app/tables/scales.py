@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from ..plan.model import Coding, PlannedOutcome
 from .answers import Answers, UnusableError
 from .codes import Codes
 from .coding import code_scores
+from .keying import against_the_others
 from .outcomes import Outcome
 
 
@@ -47,13 +49,11 @@ def sum_items(planned: PlannedOutcome, items: Sequence[Answers], codes: Codes) -
     if is_reversed.any():
         notes += _reversal_notes(planned, coding, coded.values)
     notes += answers.notes
-    for item, item_scores in zip(planned.items, complete, strict=True):
-        rest = complete.sum(axis=0) - item_scores
-        covariation = (item_scores - item_scores.mean()) @ rest
-        if covariation < 0:
-            sign = "-" if item in planned.reversed else ""
-            notes.append(f"{sign}{item} runs against the other items, so check its sign")
-    return Scale(replace(outcome, alpha=alpha), coding, notes)
+    against = tuple(compress(planned.items, against_the_others(complete)))
+    for item in against:
+        sign = "-" if item in planned.reversed else ""
+        notes.append(f"{sign}{item} runs against the other items, so check its sign")
+    return Scale(replace(outcome, alpha=alpha, against=against), coding, notes)
 
 
 def _with_range(coding: Coding, values: NDArray[np.float64]) -> Coding:
