@@ -1,0 +1,6 @@
+"""How a table is laid out, for an interface that shows its columns."""
+
+from ..tables.blocks import find_blocks, labels_in
+from ..tables.outcomes import Outcome
+
+__all__ = ["Outcome", "find_blocks", "labels_in"]
