@@ -51,20 +51,25 @@ def validate(
     `known` are the predictor's outcomes, and `predictions` has an array for each of them. Rows
     with the same id count as one person in the intervals.
     """
-    known_names = [names.plain(outcome.name) for outcome in known]
     person_of_row = np.unique(ids, return_inverse=True)[1]
     results = []
     for outcome in outcomes:
-        name = names.plain(outcome.name)
-        if name not in known_names:
-            raise InputError(
-                f"The predictor has no '{outcome.name}'.",
-                candidates=[other.name for other in known],
-            )
-        place = known_names.index(name)
-        observed = _in_predictors_terms(outcome, known[place])
+        place, observed = counterpart(outcome, known)
         results.append(_validate_one(known[place], predictions[place], observed, person_of_row))
     return results
+
+
+def counterpart(outcome: Outcome, known: Sequence[Predicted]) -> tuple[int, Outcome]:
+    """The outcome's place among the predictor's, and the outcome as the predictor codes it."""
+    known_names = [names.plain(other.name) for other in known]
+    name = names.plain(outcome.name)
+    if name not in known_names:
+        raise InputError(
+            f"The predictor has no '{outcome.name}'.",
+            candidates=[other.name for other in known],
+        )
+    place = known_names.index(name)
+    return place, _in_predictors_terms(outcome, known[place])
 
 
 def _validate_one(

@@ -65,7 +65,7 @@ def with_clusters(run: Run) -> tuple[Run, list[str]]:
     clusters = {name: columns[column] for name, column in stated.items() if column in columns}
     for outcome in sample.outcomes:
         if outcome.name in clusters:
-            _check_clusters(outcome, clusters[outcome.name], sample)
+            check_clusters(outcome, clusters[outcome.name], sample)
     run = replace(run, clusters=clusters)
 
     open_outcomes = [name for name, column in stated.items() if column is None]
@@ -110,7 +110,7 @@ def _found_clusters(
     return found, notes
 
 
-def _check_clusters(outcome: Outcome, clusters: Clusters, sample: Sample) -> None:
+def check_clusters(outcome: Outcome, clusters: Clusters, sample: Sample) -> None:
     rows = np.flatnonzero(np.isfinite(outcome.values))
     do_without = Remedy("If these are not clusters", "cluster", NO_CLUSTERS)
     folds = make_folds(rows, sample.groups, clusters.levels)

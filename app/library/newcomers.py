@@ -41,7 +41,7 @@ class Newcomers:
 
 def find_newcomers(study: Study, fitted: FittedPredictor, vectors: Floats) -> Newcomers:
     """`vectors` has a row for each of the study's, with NaN where there is no text."""
-    notes = _check_guidance(study, fitted)
+    notes = check_guidance(study, fitted)
     has_text = np.isfinite(vectors[:, 0])
     seen = np.zeros(len(vectors), bool)
     seen[has_text] = _learnt_from(fitted, vectors[has_text])
@@ -60,7 +60,7 @@ def find_newcomers(study: Study, fitted: FittedPredictor, vectors: Floats) -> Ne
     return Newcomers(outcomes, fitted.members is not None, notes)
 
 
-def _check_guidance(study: Study, fitted: FittedPredictor) -> list[str]:
+def check_guidance(study: Study, fitted: FittedPredictor) -> list[str]:
     """Stop at a guiding model whose people are unknown, or note the user's word on them."""
     recorded = {model.entry.basis.sha256 for model in shipped().models}
     recorded.update(fitted.record.sketched_guidance)

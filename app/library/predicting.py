@@ -1,6 +1,8 @@
 """`fewdims.predict`."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,19 +14,20 @@ from ..embedding.encoder import ROBERTA
 from ..errors import InputError
 from ..evaluation.predictor import FittedPredictor
 from ..evaluation.predictor_file import MAX_BYTES, PRIVATE_FILE, PUBLIC_FILE, from_bytes
-from ..evaluation.validation import Validation, validate
+from ..evaluation.validation import Validation, counterpart, validate
 from ..plan.keywords import ByColumn, Names, Scales, with_analyses, with_reading
 from ..plan.model import Plan
 from ..reduction.transform import Floats
 from ..registry.links import fetch
 from ..reports.validation import validation_sentence
+from ..tables.names import plain
 from ..tables.output import FRAME_SUFFIXES, check_output, write_frame
 from ..tables.study import Study
 from .codings import with_stored_codings
 from .datatypes import Data, FilePath
 from .embeddings import Embedding, embeddings_for
 from .feedback import Feedback, Watcher
-from .newcomers import find_newcomers
+from .newcomers import check_guidance, find_newcomers
 from .parameters import documented
 from .predictions import Predictions, as_predictions, prediction_table
 from .reading import as_given, paths, read_study, starting_plan
@@ -63,6 +66,38 @@ def open_predictor(where: FilePath | HoldsPredictor, name: str | None = None) ->
             raise InputError(f"{address}: you have no permission to read it.")
         with path.open("rb") as file:
             return from_bytes(file.read(MAX_BYTES), name or address)
+
+
+@dataclass(frozen=True)
+class _Held:
+    fitted_: FittedPredictor
+
+
+def with_outcomes_renamed(fitted: FittedPredictor, new_names: Mapping[str, str]) -> HoldsPredictor:
+    """For people whose tables call the predictor's outcomes by other names."""
+    outcomes = [
+        known.model_copy(update={"name": new_names.get(known.name, known.name)})
+        for known in fitted.record.outcomes
+    ]
+    if len({plain(known.name) for known in outcomes}) < len(outcomes):
+        raise InputError("Two of the predictor's outcomes would have the same name.")
+    return _Held(replace(fitted, record=fitted.record.model_copy(update={"outcomes": outcomes})))
+
+
+def read_new_people(
+    data: Data, outcomes: Data | None, plan: Plan, fitted: FittedPredictor
+) -> tuple[Study, list[str]]:
+    """With the predictor's own codings, and notes on any scale that the plan defines otherwise."""
+    plan, notes = with_stored_codings(plan, fitted.record.outcomes, data, outcomes)
+    return read_study(data, outcomes, plan), notes
+
+
+def check_validation(study: Study, fitted: FittedPredictor) -> None:
+    """Refuse outcomes that the predictor cannot be scored on, before anything is embedded."""
+    if study.outcomes:
+        check_guidance(study, fitted)
+    for outcome in study.outcomes:
+        counterpart(outcome, fitted.record.outcomes)
 
 
 def publishing_notes(fitted: FittedPredictor) -> list[str]:
@@ -146,9 +181,9 @@ def predict(
         repeated=repeated,
     )
     design = with_analyses(design, other_people=other_people)
-    design, notes = with_stored_codings(design, fitted.record.outcomes, data, outcomes)
-    study = read_study(data, outcomes, design)
+    study, notes = read_new_people(data, outcomes, design, fitted)
     feedback.say(*study.notes)
+    check_validation(study, fitted)
 
     vectors, record = _embeddings(study, fitted, embedding, feedback)
     predicted = fitted.apply(vectors)

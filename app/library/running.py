@@ -6,10 +6,14 @@ from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..analyses import ANALYSES
 from ..analyses.run import Run
 from ..errors import InputError, Remedy
 from ..evaluation.baselines.comparison import BaselineComparison
+from ..evaluation.clusters import Clusters
+from ..evaluation.sample import Sample
 from ..plan.model import Plan
 from ..progress import tracking
 from ..registry.catalogue import ModelRequest, release_order
@@ -18,7 +22,7 @@ from ..registry.stores import Location
 from ..reports.methods import model_record
 from ..reports.report import Report
 from ..tables.study import Study
-from .designing import with_clusters, with_control_forms, with_groups
+from .designing import check_clusters, with_clusters, with_control_forms, with_groups
 from .embeddings import Embedding, text_embedder
 from .feedback import Feedback
 from .guidance import guidance_for
@@ -38,12 +42,7 @@ def run_plan(
 ) -> Report:
     """`inputs` are the files that the report must never replace."""
     plan = study.plan
-    request = model_request(plan, models)
-
-    # Whatever can be refused is refused before the long work of embedding.
-    check_plan(study)
-    offered = _models_on_offer(request)
-    likenesses = _likenesses(study, request, offered[0])
+    request, offered, likenesses = prepare(study, models)
     baselines = None
     if plan.compare and study.texts:
         texts = list(compress(study.texts, study.usable))
@@ -106,6 +105,17 @@ def run_plan(
     )
 
 
+def prepare(
+    study: Study, models: Location
+) -> tuple[ModelRequest, list[Model], dict[str, Likeness]]:
+    """What a run draws on. Whatever can be refused is refused here, before the long embedding."""
+    request = model_request(study.plan, models)
+    check_plan(study)
+    _check_stated_clusters(study)
+    offered = _models_on_offer(request)
+    return request, offered, _likenesses(study, request, offered[0])
+
+
 def model_request(plan: Plan, models: Location) -> ModelRequest:
     """The reduction that a plan asks for. With no domain, it asks for none."""
     of_the_reduction = {"k": plan.k, "samples": plan.samples, "method": plan.method}
@@ -130,7 +140,8 @@ def check_plan(study: Study) -> None:
         )
     if study.texts is None and (plan.compare or plan.explain):
         asked = "an explanation" if plan.explain else "a comparison"
-        raise study.source.error(f"it holds embeddings, and {asked} needs the texts.")
+        without = Remedy("To do without it", "explain" if plan.explain else "compare", ...)
+        raise study.source.error(f"it holds embeddings, and {asked} needs the texts.", without)
     numeric = [outcome.name for outcome in study.outcomes if outcome.metric == "r"]
     if plan.disattenuate and len(numeric) != 1:
         raise InputError(
@@ -138,6 +149,22 @@ def check_plan(study: Study) -> None:
             Remedy("To say which it is for", "outcome"),
             candidates=numeric,
         )
+
+
+def _check_stated_clusters(study: Study) -> None:
+    """They are checked again once the embeddings show which texts are copies."""
+    column = study.plan.stated_cluster
+    if not column:
+        return
+    unembedded = Sample(
+        ids=study.ids,
+        embeddings=np.zeros((len(study.ids), 0)),
+        outcomes=study.outcomes,
+        labels={column: study.labels(column)},
+    )
+    sample = unembedded.take(study.usable)
+    for outcome in sample.outcomes:
+        check_clusters(outcome, Clusters(column, sample.labels[column]), sample)
 
 
 def _models_on_offer(request: ModelRequest) -> list[Model]:
