@@ -67,7 +67,7 @@ def result_page(samples):
     return seconds(lambda: page.goto(f"{SITE}/?domain=demographics&samples={samples}"))
 
 
-def analyze(stem, marks=None, more=None, **files):
+def analyze(stem, marks=None, more=None, reverse=None, like=None, **files):
     """From sending the files to the page of results, with no time to check the columns."""
     page.goto(f"{SITE}/analyze")
     for field, name in (files | {"people": f"{stem}.csv"}).items():
@@ -78,10 +78,16 @@ def analyze(stem, marks=None, more=None, **files):
     page.click("summary:text('More choices')")
     for column, mark in (marks or {}).items():
         page.get_by_label(column, exact=True).select_option(mark)
+    if reverse:
+        page.get_by_label(f"reversed: {reverse}").check()
     domain = {} if "predictor" in files else {"domain": "demographics"}
     for field, value in (domain | (more or {})).items():
         control = page.locator(f"[name={field}]")
         control.check() if value is True else control.select_option(value)
+    if marks:  # a job starts only once its outcomes have been shown
+        page.click("button:text('Check my choices')")
+    if like:
+        page.get_by_label("What it measures").select_option(like)
     page.click("button[name=start]")
     page.wait_for_function("() => document.title.includes('Your results')", polling=20)
     return time.perf_counter() - start
@@ -118,7 +124,7 @@ def features():
     scores, their_scores = "embeddings{}-outcomes.csv", "texts{}-outcomes.csv"
     predictor = "report/predictor.npz"
     examples = {"output": "out.csv", "examples": "examples{}.csv", "cache": False}
-    marks = {"q1": "item", "q2": "reversed", "half": "control", "gender": "by"}
+    marks = {"q1": "new-scale", "q2": "new-scale", "half": "control", "gender": "by"}
     analyses = {"scale": "s=q1,-q2", "like": "s=age", "control": "half", "by": "gender"}
     return {
         ("Get a matrix and a plan", 50, 10_000): (
@@ -148,7 +154,7 @@ def features():
             *both("predict", numbers, "out.csv", predictor=predictor),
         ),
         ("`--scale`, `--like`, `--control` and `--by`", 100, 10_000): (
-            lambda n: analyze(f"survey{n}", marks, {"scale_like": "age"}),
+            lambda n: analyze(f"survey{n}", marks, reverse="q2", like="age"),
             None,
             *evaluate("survey{}.csv", **analyses),
         ),

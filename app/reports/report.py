@@ -56,10 +56,10 @@ class Report:
         self._pandas = pandas
 
         findings = [finding for analysis in analyses for finding in analysis.findings]
-        self._sections = sections(findings)
-        self._findings = [finding for section in self._sections for finding in section.findings]
+        self.sections = sections(findings)
+        self._findings = [finding for section in self.sections for finding in section.findings]
         self._overall = [finding for finding in findings if finding.outcome is None]
-        self.summary = [section.summary for section in self._sections]
+        self.summary = [section.summary for section in self.sections]
         methods = [sentence for analysis in analyses for sentence in analysis.methods]
         self.methods = " ".join([embedding_sentence(record), *methods])
 
@@ -107,7 +107,7 @@ class Report:
         """The page, which holds no texts and no ids."""
         return render(
             "report.html",
-            sections=self._sections,
+            sections=self.sections,
             overall=self._overall,
             record=self.record,
             methods=self.methods,
@@ -117,7 +117,7 @@ class Report:
         """Write report.html, the tables, the figures, the plan and both predictors in a folder."""
         files = {name: _csv(table) for name, table in self._tables.items()}
         files["report.html"] = self.html.encode()
-        files["table.docx"] = apa_table(self._sections)
+        files["table.docx"] = apa_table(self.sections)
         files["plan.toml"] = to_toml(self.plan, Path(folder)).encode()
         files[PUBLIC_FILE] = to_bytes(self.fitted_.for_publishing())
         files[PRIVATE_FILE] = to_bytes(self.fitted_)
@@ -128,7 +128,7 @@ class Report:
 
     def _figures(self) -> dict[str, bytes]:
         files = {}
-        for number, section in enumerate(self._sections, 1):
+        for number, section in enumerate(self.sections, 1):
             name = re.sub(r"[^a-z0-9]+", "-", section.name.lower())[:_NAME_CHARACTERS]
             stem = f"figure-{number}-{name}".rstrip("-")
             for finding in section.findings:

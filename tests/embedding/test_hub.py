@@ -75,8 +75,7 @@ def test_a_failed_download_works_on_the_next_try(tmp_path, hub):
 def test_the_page_shows_the_download(hub, serving):
     with serving("--analyze", env=hub.environment) as client:
         job = client.post("/analyze", data={"example": "1"}).headers["location"]
-        fields = {"domain": "personality", "start": "1", "people-0": "id", "people-1": "text"}
-        client.post(job, data=fields | {"outcomes-0": "id", "outcomes-1": "score"})
+        client.post(job, data={"domain": "personality", "start": "1"})
         shares = set()
         while not (status := client.get(f"{job}/status").json())["ended"]:
             shares |= {status["share"]} if "Downloading" in status["text"] else set()

@@ -58,7 +58,7 @@ def test_noise_is_seldom_called_better_than_chance(evaluate, survey, people, kin
         columns = outcomes(lambda: NOISE[kind](random, count))
         frame = survey(people(count, seed), **columns)
         report = evaluate(frame, outcome=list(columns), seed=seed, missing="nothing")
-        ps += [section.decisive.test.p for section in report._sections]
+        ps += [section.decisive.test.p for section in report.sections]
         studies_with_one += any("better than chance" in line for line in report.summary)
     print(f"{kind}, {count} people: {np.mean(np.less(ps, 0.05)):.1%} of {len(ps)} runs")
     assert np.mean(np.less(ps, 0.05)) <= 0.035

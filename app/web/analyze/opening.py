@@ -1,49 +1,36 @@
-"""Filling in a request's form from an uploaded plan. This runs in a worker."""
+"""Giving a request an uploaded plan. This runs in a worker."""
 
 from collections.abc import Collection
 from dataclasses import replace
 
-from ...choices import NO_CLUSTERS, NO_ID
 from ...errors import InputError
-from ...library.reading import Table, open_table, read
+from ...library.reading import Table, read
 from ...library.shipped import shipped
 from ...plan.model import Plan
 from ...plan.toml import from_toml, plan_text
 from ...registry.catalogue import ModelRequest
-from .planning import lists_of, marks_of, people_marks_of
-from .request import ID, AnalysisRequest, OpenPlan, Upload
+from .request import OUTCOMES, PEOPLE, AnalysisRequest, OpenPlan
+from .tables import cached_table
 
 _ELSEWHERE = "Delete that line, or run the plan with fewdims evaluate."
 
 
 def open_plan(task: OpenPlan, _: object) -> AnalysisRequest:
-    request = task.request
+    """A plan that does not fit the files is opened too, so that it can be mended on the page."""
     plan = from_toml(plan_text(task.plan.path, task.plan.name), task.plan.name)
     plan = _safe_to_run(plan, task.constructs)
-    source = replace(
-        request.people.source,
-        sheet=plan.sheet,
-        encoding=plan.encoding,
-        named=_named(plan.id_column, *plan.text_columns),
-        embeddings=not plan.text_columns,
-    )
-    table = open_table(source)
-    scores = None
-    if request.outcomes:
-        source = replace(
-            request.outcomes.source,
-            sheet=plan.outcomes_sheet,
-            encoding=plan.encoding,
-            named=_named(plan.outcomes_id_column, *plan.outcome_columns),
-        )
-        scores = open_table(source)
-    if request.predictor:
-        plan = _for_new_people(plan, scores or table)
-    return _showing(read(table, outcomes=scores, plan=plan).plan, request, table, scores)
-
-
-def _named(*columns: str | None) -> tuple[str, ...]:
-    return tuple(column for column in columns if column and column != NO_ID)
+    plan = _with_listed_model(plan, task.request.models)
+    request = task.request.following(plan)
+    try:
+        tables = {file: cached_table(source) for file, source in request.sources.items()}
+        if request.predictor:
+            plan = _for_new_people(plan, tables.get(OUTCOMES, tables[PEOPLE]))
+        plan = read(tables[PEOPLE], outcomes=tables.get(OUTCOMES), plan=plan).plan
+    except InputError:
+        if plan.categorical or plan.labels or plan.range or plan.like:
+            raise  # only reading moves these to their outcomes, where the form can show them
+    # Once the plan is edited, the lines of its file no longer say what it holds.
+    return replace(request, plan=replace(plan, file=None), same_order=request.by_order)
 
 
 def _safe_to_run(plan: Plan, constructs: Collection[str]) -> Plan:
@@ -84,51 +71,13 @@ def _for_new_people(plan: Plan, scores: Table) -> Plan:
     return replace(plan, outcomes=outcomes, controls=(), by=None, cluster=None)
 
 
-def _showing(
-    plan: Plan, request: AnalysisRequest, table: Table, scores: Table | None
-) -> AnalysisRequest:
-    """The request whose form says what this filled plan does."""
-    marks = marks_of(plan)
-    like = {each.name: each.like for each in plan.outcomes if each.like and not each.items}
-    outcomes = None
-    if scores:
-        score_marks = _within(scores, marks | {plan.outcomes_id_column or "": ID})
-        outcomes = Upload(scores.source, score_marks, like)
-        marks = {column: mark for column, mark in marks.items() if column not in score_marks}
-    people_marks = _within(table, marks | people_marks_of(plan))
-    people = Upload(table.source, people_marks, {} if scores else like)
-    ticked = {name for name in ("repeated", "explain", "other_people") if getattr(plan, name)}
-    if plan.outcomes_id_column == NO_ID:
-        ticked.add("by_order")
-    if plan.cluster == NO_CLUSTERS:
-        ticked.add("no_clusters")
-    request = replace(
-        request,
-        people=people,
-        outcomes=outcomes,
-        lists=lists_of(plan),
-        ticked=frozenset(ticked),
-        saved=plan,
-    )
-    if len(plan.scales) == 1:
-        scale = plan.scales[0]
-        request = replace(request, scale=scale.name, scale_like=scale.like or "")
-    return _showing_model(request) if plan.domain else request
-
-
-def _within(table: Table, marks: dict[str, str]) -> dict[str, str]:
-    return {column: marks[column] for column in table.columns if column in marks}
-
-
-def _showing_model(request: AnalysisRequest) -> AnalysisRequest:
+def _with_listed_model(plan: Plan, models: str | None) -> Plan:
     """The domain and the method are spelt as the form's lists spell them."""
-    plan = request.saved
-    catalogue = ModelRequest(models=request.models).catalogue
+    if not plan.domain:
+        return plan
+    catalogue = ModelRequest(models=models).catalogue
     try:
-        entry = catalogue.model(plan.domain or "", plan.method, plan.release).entry
+        entry = catalogue.model(plan.domain, plan.method, plan.release).entry
     except InputError as error:
         raise plan.located(error, "domain") from None
-    plan = replace(plan, domain=entry.domain, method=entry.method)
-    chosen = {key: getattr(plan, key) for key in ("domain", "method", "samples", "k")}
-    model = {key: str(value) for key, value in chosen.items() if value is not None}
-    return replace(request, saved=plan, model=model)
+    return replace(plan, domain=entry.domain, method=entry.method)

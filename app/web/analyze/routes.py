@@ -2,56 +2,40 @@
 
 import re
 import secrets
-import shutil
-import time
 from collections.abc import Callable
-from contextlib import ExitStack
-from dataclasses import replace
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse, Response
-from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 
 from ...errors import InputError
-from ...progress import duration
 from ..pages import Pages
-from ..receiving import Receiver, save
+from ..receiving import Receiver
 from ..settings import Settings
 from ..urls import ANALYZE, is_own_host
-from ..wording import as_control
-from .form import ENCODINGS, marks_on_offer, reason_to_wait, revised
-from .queue import UNCONFIRMED_MINUTES, Job, Queue
-from .request import (
-    ID,
-    MAX_COLUMNS,
-    TEXT,
-    AnalysisRequest,
-    MakePreview,
-    OpenPlan,
-    RunAnalysis,
-    Upload,
-)
+from .editing import Edits
+from .fields import Form
+from .queue import MAX_UNCONFIRMED, UNCONFIRMED_MINUTES, Job, Queue
+from .request import MAX_COLUMNS, OUTCOMES, MakePreview, RunAnalysis
+from .showing import constructs_on_offer, plan_file, plan_page, results_page, status_of
+from .starting import reason_to_wait
+from .uploading import EXAMPLE, Uploads, without_file
 
 _FULL = "The queue is full. Start again when a job has ended."
-_OUTCOMES = {"prefix": "outcomes_", "embeddings": False}
-_FILES = ("people", "outcomes", "predictor", "plan")
-_VISITOR = "fewdims-visitor"
-_EXAMPLE = {"people": "model-written-diaries.csv", "outcomes": "model-written-scores.csv"}
+_MAX_FIELDS = 25 * MAX_COLUMNS  # each column may be an outcome, with a field for every label
 
 
 class Analyze:
     def __init__(self, pages: Pages, receiver: Receiver, settings: Settings) -> None:
-        self._pages, self._receiver, self._settings = pages, receiver, settings
+        self._pages = pages
+        self._receiver = receiver
+        self._settings = settings
         self.queue = Queue(settings.keep_minutes)
         self._refusals: dict[str, str] = {}
-        named = (c.name for model in pages.catalogue.models for c in model.entry.constructs)
-        self._constructs = {
-            s + c: f"measures {'the reverse of ' * len(s)}{c}" for c in named for s in ("", "-")
-        }
+        self._constructs = constructs_on_offer(pages.catalogue)
+        self._uploads = Uploads(receiver, settings, pages.catalogue.domains, self._constructs)
         self.router = APIRouter(
             prefix=f"/{ANALYZE}", dependencies=[Depends(self._guard)], include_in_schema=False
         )
@@ -63,6 +47,8 @@ class Analyze:
             ("GET", "/{token}", self._show),
             ("POST", "/{token}", self._choose),
             ("POST", "/{token}/files", self._replace),
+            ("POST", "/{token}/again", self._again),
+            ("POST", "/{token}/stop", self._stop),
             ("POST", "/{token}/delete", self._delete),
             ("GET", "/{token}/status", self._status),
             ("GET", "/{token}/{name}", self._download),
@@ -85,18 +71,17 @@ class Analyze:
             raise HTTPException(403, "Other sites may not post to this page.")
 
     def _page(self, request: Request, name: str, **values: Any) -> str:
-        limits: dict[str, Any] = {
-            "settings": self._settings,
-            "unconfirmed_minutes": UNCONFIRMED_MINUTES,
-        }
-        return self._pages.page(f"analyze/{name}.html", request.scope["urls"], **limits, **values)
+        values["settings"] = self._settings
+        values["unconfirmed_minutes"] = UNCONFIRMED_MINUTES
+        values["max_unconfirmed"] = MAX_UNCONFIRMED
+        return self._pages.page(f"analyze/{name}.html", request.scope["urls"], **values)
 
     def form(self, request: Request, error: str = "") -> str:
         return self._page(
             request,
             "start",
             error=error,
-            example=_EXAMPLE,
+            example=EXAMPLE,
             deleted="deleted" in request.query_params,
         )
 
@@ -120,155 +105,114 @@ class Analyze:
         )
 
     async def _example(self, name: str) -> Response:
-        if name not in _EXAMPLE.values():
+        if name not in EXAMPLE.values():
             raise HTTPException(404)
         return FileResponse(str(files("fewdims.example") / name), filename=name)
 
-    async def _save(self, form: FormData, field: str, folder: Path) -> Upload | None:
-        if "example" in form and field in _EXAMPLE:
-            label = _EXAMPLE[field]
-            path = Path(shutil.copy(str(files("fewdims.example") / label), folder))
-        elif isinstance(sent := form.get(field), UploadFile) and sent.filename:
-            label, path = sent.filename[:100], await save(sent, folder / secrets.token_hex(4))
-        else:
-            return None
-        return Upload(
-            self._receiver.source(path, label, **(_OUTCOMES if field == "outcomes" else {}))
-        )
-
-    async def _receive(self, request: Request, folder: Path) -> tuple[dict[str, Upload], bool]:
-        """The files that were sent, by their fields, and whether they are the example."""
-        sent = {}
-        with self._receiver.limited(request) as body:
-            async with body.form(max_files=len(_FILES), max_fields=len(_FILES) + 1) as form:
-                for field in _FILES:
-                    upload = await self._save(form, field, folder)
-                    if upload:
-                        sent[field] = upload
-                return sent, "example" in form
-
     async def _upload(self, request: Request) -> Response:
-        with ExitStack() as cleanup:
-            folder = self._receiver.new_folder()
-            cleanup.callback(shutil.rmtree, folder)
-            uploads = folder / "uploads"
-            uploads.mkdir()
-            sent, example = await self._receive(request, uploads)
-            if "people" not in sent:
-                raise InputError("Choose a file of texts or embeddings.")
-            asked = AnalysisRequest(
-                folder, sent["people"], sent.get("outcomes"), self._settings.models
-            )
-            if "predictor" in sent:
-                asked = replace(asked, predictor=sent["predictor"].source.path)
-            if example and "mental-health" in self._pages.catalogue.domains:
-                asked = replace(asked, model={"domain": "mental-health"})
-            if "plan" in sent:
-                opening = OpenPlan(asked, sent["plan"].source, tuple(self._constructs))
-                asked = await self._receiver.read(opening, request)
-            preview = await self._receiver.read(MakePreview(asked), request)
-            unread = not all(file.columns or file.embeddings for file in preview.files)
-            if preview.problem and unread and not preview.problem.remedies:
-                await self._receiver.reader.forget()
-                raise preview.problem  # no choice on the preview could mend it
-            visitor = request.cookies.get(_VISITOR, "")
-            visitor = visitor if re.fullmatch("[0-9a-f]{32}", visitor) else secrets.token_hex(16)
-            job = await self.queue.add(asked, preview, visitor)
-            cleanup.pop_all()
-        answer = _go(request, job.token)
-        answer.set_cookie(
-            _VISITOR, visitor, path=_address(request), httponly=True, samesite="strict"
-        )
-        return answer
+        job = await self.queue.add(await self._uploads.first(request))
+        return _go(request, job.token)
+
+    async def _again(self, request: Request, token: str) -> Response:
+        """A finished job's plan, as a new job. The results stay where they are."""
+        earlier = self._find(token)
+        try:
+            job = await self.queue.add(await self._uploads.first(request, earlier.request))
+        except InputError as error:
+            earlier.refusal = error
+            return _go(request, token)
+        earlier.refusal = None
+        return _go(request, job.token)
 
     async def _replace(self, request: Request, token: str) -> Response:
         job = self._find(token)
         if job.state != "preview":
             return _go(request, f"{token}?earlier")
         try:
-            sent, _ = await self._receive(request, job.request.uploads)
-            people = sent.get("people")
-            outcomes = sent.get("outcomes")
-            old = job.request
-            asked = replace(old, people=people or old.people, outcomes=outcomes or old.outcomes)
-            if outcomes and not people:  # scores that were marked beside the texts give way
-                kept = {
-                    c: mark for c, mark in job.preview.people.marks.items() if mark in (ID, TEXT)
-                }
-                asked = replace(asked, people=Upload(old.people.source, kept or None))
-            preview = await self._receiver.read(MakePreview(asked), request)
+            preview = await self._uploads.further(request, job.request)
             if job.state == "preview":
-                job.request, job.preview = asked, preview
+                job.show(preview)
+        except InputError as error:
+            job.refusal = error
         finally:
             job.request.remove_unused_uploads()
+        await self._receiver.reader.forget()
         return _go(request, token)
 
     async def _choose(self, request: Request, token: str) -> Response:
         job = self._find(token)
         with self._receiver.limited(request) as body:
-            async with body.form(max_files=0, max_fields=4 * MAX_COLUMNS + 20) as form:
-                fields = {name: str(value).strip() for name, value in form.items()}
+            async with body.form(max_files=0, max_fields=_MAX_FIELDS) as form:
+                fields = dict.fromkeys(map(str, form.getlist("shown")), "")  # the boxes to tick
+                fields |= {name: str(value).strip() for name, value in form.items()}
         if job.state != "preview":
             return _go(request, f"{token}?earlier")
         seen = job.preview
-        asked = revised(job.request, seen, fields)
-        if asked.constructs - set(self._constructs):  # a path would name a file here
-            raise InputError("There is no such construct.", candidates=self._constructs)
-        preview = await self._receiver.read(MakePreview(asked), request)
+        edits = Edits(Form(seen), fields)
+        try:
+            asked = edits.applied(self._constructs)
+            if "remove" in fields:
+                asked = without_file(asked, fields["remove"])
+            forget_absent = bool(edits.values["forget_absent"]) or fields.get("remove") == OUTCOMES
+            preview = await self._receiver.read(MakePreview(asked, forget_absent), request)
+        except InputError as error:
+            if job.state == "preview":
+                job.show(job.preview)
+                job.refusal = error
+                job.typed = edits.values
+            return _go(request, token)
         if self._find(token).state != "preview":  # a second click came first
             return _go(request, token)
-        job.request, job.preview = asked, preview
+        job.show(preview)
+        if "remove" in fields:
+            job.request.remove_unused_uploads()
+            await self._receiver.reader.forget()
+        if "save" in fields:
+            return _go(request, f"{token}/plan.toml")
         if "start" in fields and not preview.problem:
-            preview.notice = _FULL if self.queue.full else reason_to_wait(asked, seen, preview)
-            if not preview.notice:
+            job.notice = _FULL if self.queue.full else reason_to_wait(seen, preview)
+            if not job.notice:
                 self.queue.start(job)
-                await self._forget(*self.queue.abandoned_for(job))
+                await self._forget()
+        if job.state == "preview" and (preview.summaries or not preview.problem):
+            return _go(request, f"{token}#summary")  # where the answer to the click is
         return _go(request, token)
 
     async def _show(self, request: Request, token: str) -> Response:
         job = self._find(token)
         values: dict[str, Any] = {"job": job, "address": _address(request, token)}
-        problem = job.problem or job.preview.problem
-        values["problem"] = problem.worded(as_control) if problem else ""
         values["earlier"] = "earlier" in request.query_params
         if job.state == "preview":
-            constructs = self._constructs and {"": "measures: not said"} | self._constructs
-            values |= {
-                "encodings": ENCODINGS,
-                "marks": marks_on_offer(job.request),
-                "constructs": constructs,
-            }
-        elif job.state == "done":
-            values["sizes"] = {
-                file.name: file.stat().st_size for file in job.request.results.iterdir()
-            }
-            values["until"] = time.strftime("%H:%M %Z on %Y-%m-%d", time.localtime(job.expires))
-        values["status"] = await self._status(token)
-        name = job.state if job.state in ("preview", "done") else "working"
-        return HTMLResponse(self._page(request, name, **values))
+            values["constructs"] = self._constructs
+            return HTMLResponse(self._page(request, "preview", **values, **plan_page(job)))
+        if job.state == "done":
+            return HTMLResponse(self._page(request, "done", **values, **results_page(job)))
+        status = status_of(job, self.queue)
+        return HTMLResponse(self._page(request, "working", **values, status=status))
 
     async def _status(self, token: str) -> dict[str, Any]:
-        job = self._find(token)
-        share, text = job.stage.share, job.stage.title
-        if job.state == "waiting" and (ahead := self.queue.ahead_of(job)):
-            text = f"Waiting for {ahead} other job{'s' * (ahead > 1)}"
-        elif share and (elapsed := time.time() - job.stage_began) > 10:
-            text += f": {duration(elapsed / share - elapsed)} left"
-        return {"ended": job.state in ("done", "failed"), "text": text, "share": share}
+        return status_of(self._find(token), self.queue)
+
+    async def _stop(self, request: Request, token: str) -> Response:
+        await self.queue.stop(self._find(token))
+        return _go(request, token)
 
     async def _delete(self, request: Request, token: str) -> Response:
-        if job := self.queue.jobs.get(token):
-            await self._forget(job, *self.queue.abandoned_for(job))
+        if token in self.queue.jobs:
+            await self.queue.delete(self.queue.jobs[token])
+            await self._forget()
         return RedirectResponse(f"{_address(request)}?deleted", 303)
 
-    async def _forget(self, *jobs: Job) -> None:
-        for job in jobs:
-            await self.queue.delete(job)
+    async def _forget(self) -> None:
+        """Refusals and the reader's memory may quote an upload."""
         self._refusals.clear()
         await self._receiver.reader.forget()
 
     async def _download(self, token: str, name: str) -> Response:
         job = self._find(token)
+        if job.state != "done" and name == "plan.toml":
+            saved = {"Content-Disposition": 'attachment; filename="plan.toml"'}
+            return Response(plan_file(job.preview), headers=saved, media_type="application/toml")
         if job.state != "done" or name not in (file.name for file in job.request.results.iterdir()):
             raise HTTPException(404, "This job has no such file.")
         shown = "inline" if name.endswith(".html") else "attachment"

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -69,8 +71,10 @@ def test_a_report_needs_no_domain(lab, page, data):
     page.set_input_files("[name=people]", data)
     page.click("button:text('Check the columns')")
     page.click("button[name=start]")
-    assert "Choose a domain" in page.inner_text(".error")
+    assert "Choose a domain" in page.inner_text(".notice")
     page.get_by_label("y", exact=True).select_option("score")
+    page.click("button[name=start]")
+    assert "45 people" in page.inner_text(".facts")
     page.click("button[name=start]")
     page.wait_for_selector("#scores")
     assert lab.get(f"{page.url}/features.csv").status_code == 404
@@ -108,6 +112,5 @@ def test_a_plan_for_two_files(lab, tmp_path, save, people):
     files = {field: (path.name, path.read_bytes()) for field, path in sent.items()}
     answer = lab.post("/analyze", files=files, follow_redirects=True)
     assert "matched by &#39;who&#39;" in answer.text
-    assert "&#39;z&#39;: 30 people" in answer.text
-    assert "&#39;y&#39;: 30 people" not in answer.text
+    assert re.findall("<legend>(.) <span", answer.text) == ["z"]
     lab.post(f"{answer.url.path}/delete")

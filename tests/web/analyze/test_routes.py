@@ -14,6 +14,7 @@ from fastapi.testclient import TestClient
 
 import fewdims
 from fewdims.tables.output import as_frame
+from fewdims.web.analyze.marks import key
 from fewdims.web.analyze.queue import MAX_WAITING
 from fewdims.web.app import create_app
 from fewdims.web.settings import Settings
@@ -45,9 +46,12 @@ def upload(client, content, name="texts.csv"):
     return answer.headers["location"]
 
 
-def start(client, job, **roles):
-    fields = {"domain": "personality", "start": "1", "people-0": "id"}
-    fields |= {f"people-{number[1:]}": role for number, role in roles.items()}
+def marked(**marks):
+    return {key("mark", "people", column): mark for column, mark in marks.items()}
+
+
+def start(client, job, **marks):
+    fields = {"domain": "personality", "start": "1"} | marked(**marks)
     return client.post(job, data=fields, follow_redirects=True)
 
 
@@ -131,14 +135,15 @@ def test_a_doubtful_file_is_settled_on_the_preview(lab, page):
     choose(page, "people", "survey.csv", f"nr;answer;mood\n{rows}".encode("cp1252"))
     page.click("button:text('Check the columns')")
     assert "which gives “Café”" in page.inner_text("main")
-    page.select_option("[name=people-encoding]", "windows-1252")
-    page.click("text=Check again")
-    assert "Café" in page.inner_text("table")
+    page.select_option("[name=encoding]", "windows-1252")
+    page.click("button:text('Check my choices')")
+    assert "Café" in page.inner_text(".columns")
     assert "mark the column that names the people" in (problem := page.inner_text(".error"))
     assert "--" not in problem
     page.get_by_label("nr", exact=True).select_option("id")
     page.get_by_label("mood", exact=True).select_option("score")
     page.select_option("[name=domain]", "mental-health")
+    page.click("button:text('Check my choices')")
     page.click("button[name=start]")
     assert "(30 people)" in page.inner_text("#scores")
     page.click("text=Delete the results now")
@@ -146,16 +151,18 @@ def test_a_doubtful_file_is_settled_on_the_preview(lab, page):
 
 def test_doubts_stop_the_start(lab, people):
     def problem(job, **roles):
-        return re.search('(?s)role="alert"[^>]*>(.*?)</p>', start(lab, job, **roles).text)[1]
+        return " ".join(
+            re.findall('(?s)role="alert"[^>]*>(.*?)</p>', start(lab, job, **roles).text)
+        )
 
     jobs = [upload(lab, embeddings(people(5)[:, ::-1].copy()))]
     assert "roberta" in problem(jobs[-1])
     rows = [f"{n},I wrote on day {n},{n % 9 or -99},{'abc'[n % 3]}\n" for n in range(30)]
     jobs.append(upload(lab, "".join(["code,Q1,score,agree\n", *rows])))
-    assert "No column names the people" in problem(jobs[-1], _0="", _1="text")
-    assert "also holds -99" in problem(jobs[-1], _1="text", _2="score")
-    assert "holds labels" in problem(jobs[-1], _1="text", _3="score")
-    fields = {"people-0": "id", "people-1": "text", "people-2": "score", "missing": "-98,-99"}
+    assert "No column names the people" in problem(jobs[-1], code="", Q1="text")
+    assert "also holds -99" in problem(jobs[-1], code="id", score="score")
+    assert "holds labels" in problem(jobs[-1], score="", agree="score")
+    fields = marked(score="score", agree="") | {"missing": "-98,-99"}
     assert "also holds" not in lab.post(jobs[-1], data=fields, follow_redirects=True).text
     jobs.append(upload(lab, json.dumps({"embeddings": people(3).tolist()}), "e.json"))
     start(lab, jobs[-1])
@@ -164,13 +171,14 @@ def test_doubts_stop_the_start(lab, people):
         lab.post(f"{job}/delete")
 
 
-@pytest.mark.parametrize("field", ["people-1-like", "scale_like"])
-def test_a_construct_is_never_a_file_of_the_server(lab, people, survey, tmp_path, field):
+def test_a_construct_is_never_a_file_of_the_server(lab, people, survey, tmp_path):
     (path := tmp_path / "statements.csv").write_text("high,low\nTense.,Calm.\n")
-    job = upload(lab, survey(people(30), y=range(30), a=range(30), b=range(30)).write_csv())
-    fields = {"people-0": "id", "people-1": "score", "people-2": "item", "people-3": "item"}
-    answer = lab.post(job, data=fields | {"domain": "personality", "start": "1", field: str(path)})
-    assert (answer.status_code, "no such construct" in answer.text) == (422, True)
+    job = upload(lab, survey(people(30), y=range(30)).write_csv())
+    start(lab, job, y="score")
+    fields = {"start": "1", key("like", "y"): str(path), "missing": "what I typed"}
+    page = lab.post(job, data=fields, follow_redirects=True).text
+    assert "no such construct" in page
+    assert 'value="what I typed"' in page
     lab.post(f"{job}/delete")
 
 
@@ -193,7 +201,7 @@ def test_other_sites_can_neither_post_nor_read(lab, page, site):
 
 def test_the_queue_is_short_and_jobs_can_be_cancelled(lab):
     jobs = [upload(lab, SLOW) for _ in range(MAX_WAITING + 2)]
-    pages = [start(lab, job, _1="text").text for job in jobs]
+    pages = [start(lab, job).text for job in jobs]
     assert f"Waiting for {MAX_WAITING} other jobs" in pages[-2]
     assert "The queue is full" in pages[-1]
     lab.post(f"{jobs[0]}/delete")
@@ -212,13 +220,13 @@ def alive(process):
 
 def test_crashes_leave_nothing_behind(analyzing):
     with analyzing("--access-log", stderr=subprocess.PIPE, text=True) as client:
-        start(client, job := upload(client, SLOW), _1="text")
+        start(client, job := upload(client, SLOW))
         until(lambda: client.get(f"{job}/status").json()["share"])
         children = psutil.Process(client.process.pid).children
         max(children(), key=lambda child: child.memory_info().rss).kill()
         until(lambda: "stopped unexpectedly" in client.get(job).text)
-        assert not client.kept()
-        start(client, job := upload(client, SLOW), _1="text")
+        assert len(client.kept()) == 1  # the upload, so that the job can start again
+        start(client, job)
         until(lambda: client.get(f"{job}/status").json()["share"])
         upload(client, SLOW)
         left = children()

@@ -2,10 +2,11 @@ import zipfile
 
 import polars as pl
 
+from fewdims import Plan
 from fewdims.tables import table
 from fewdims.tables.source import Source
 from fewdims.web.analyze.previewing import preview
-from fewdims.web.analyze.request import AnalysisRequest, MakePreview, RunAnalysis, Upload
+from fewdims.web.analyze.request import AnalysisRequest, MakePreview, RunAnalysis
 from fewdims.web.analyze.running import run
 
 
@@ -14,11 +15,10 @@ def test_a_job_parses_each_file_twice(tmp_path, monkeypatch, save, people):
     monkeypatch.setattr(table, "read_parts", lambda s: opened.append(s.name) or read_parts(s))
     pl.DataFrame({"id": [f"p{n}" for n in range(30)], "y": range(30)}).write_csv(tmp_path / "o.csv")
     sources = Source(save(tmp_path / "e.csv", people(30))), Source(tmp_path / "o.csv")
-    first = preview(MakePreview(AnalysisRequest(tmp_path, *map(Upload, sources), None)), None)
-    uploads = map(Upload, sources, (file.marks for file in first.files))
-    request = AnalysisRequest(tmp_path, *uploads, None, {"domain": "personality"})
+    request = AnalysisRequest(tmp_path, *sources, plan=Plan(domain="personality"))
+    request = preview(MakePreview(request), None).request
     assert not preview(MakePreview(request), None).problem
-    assert "(30 people)" in run(RunAnalysis(request), lambda *_: None).scores[0]
+    assert "(30 people)" in run(RunAnalysis(request), lambda *_: None).scores[0].summary
     assert sorted(opened) == ["e.csv", "e.csv", "o.csv", "o.csv"]
     with zipfile.ZipFile(request.results / "fewdims.zip") as archive:
         assert "predictor.npz" in archive.namelist()
