@@ -14,7 +14,7 @@ def test_each_interface_words_the_same_error(tmp_path):
     error = pickle.loads(pickle.dumps(caught.value))
     assert "give id_column='Our $code'" in str(error)
     assert "pass --id-column 'Our $code'" in error.worded(as_option)
-    assert "mark the column that names the people" in error.worded(as_control)
+    assert "mark “Our $code” alone as naming the people" in error.worded(as_control)
     assert [(r.field, r.value) for r in for_the_api(error).remedies] == [
         ("id_column", "Our $code"),
         ("id_column", "none"),

@@ -138,7 +138,7 @@ def test_a_doubtful_file_is_settled_on_the_preview(lab, page):
     page.select_option("[name=encoding]", "windows-1252")
     page.click("button:text('Check my choices')")
     assert "Café" in page.inner_text(".columns")
-    assert "mark the column that names the people" in (problem := page.inner_text(".error"))
+    assert "mark “nr” alone as naming the people" in (problem := page.inner_text(".error"))
     assert "--" not in problem
     page.get_by_label("nr", exact=True).select_option("id")
     page.get_by_label("mood", exact=True).select_option("score")
