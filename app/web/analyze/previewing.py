@@ -9,7 +9,7 @@ from dataclasses import replace
 from ...choices import NO_ID
 from ...errors import InputError, Remedy, TooLargeError, quoted
 from ...library.features import reduce
-from ...library.layout import find_blocks
+from ...library.layout import find_blocks, with_question_columns
 from ...library.predicting import check_validation, predict, read_new_people
 from ...library.reading import Study, Table, read
 from ...library.running import model_request, prepare
@@ -36,8 +36,9 @@ def preview(task: MakePreview, _: object) -> Preview:
     try:
         table = _show(PEOPLE, shown)
         scores = _show(OUTCOMES, shown) if OUTCOMES in shown.files else None
+        listed = _with_questions_listed(table, scores, shown)
         shown.notes = list(table.header.notes)
-        _Reading(shown, table, scores).check(task.forget_absent)
+        _Reading(shown, table, listed, scores).check(task.forget_absent)
     except TooLargeError:
         raise
     except InputError as error:
@@ -54,6 +55,25 @@ def _show(file: str, preview: Preview) -> Table:
     except InputError as error:
         shown.sheets = error.candidates if f"{source.prefix}sheet" in error.settings else []
         raise
+    _list_columns(table, shown)
+    shown.doubtful_encoding = bool(table.header.notes and not shown.sheets)
+    return table
+
+
+def _with_questions_listed(table: Table, scores: Table | None, preview: Preview) -> Table:
+    """In a table with one row a question, it is the questions that are marked."""
+    request = preview.request
+    try:
+        spread, plan = with_question_columns(table, request.plan, scores.columns if scores else ())
+    except InputError:  # reading will say why
+        return table
+    if spread is not table:
+        preview.request = replace(request, plan=plan)
+        _list_columns(spread, preview.files[PEOPLE])
+    return spread
+
+
+def _list_columns(table: Table, shown: FilePreview) -> None:
     header = table.header
     shown.columns = table.first_cells(MAX_COLUMNS)
     shown.unlisted = len(table.columns) - len(shown.columns)
@@ -64,15 +84,14 @@ def _show(file: str, preview: Preview) -> Table:
     shown.sheets = list(header.sheets)
     shown.sheet = header.sheet
     shown.embeddings = table.holds_embeddings
-    shown.doubtful_encoding = bool(header.notes and not shown.sheets)
-    return table
 
 
 class _Reading:
     """Fills the preview in as far as it gets, so that a problem is shown with its context."""
 
-    def __init__(self, shown: Preview, table: Table, scores: Table | None) -> None:
+    def __init__(self, shown: Preview, table: Table, listed: Table, scores: Table | None) -> None:
         self._shown = shown
+        self._listed = listed  # the table with the columns that the page lists
         self._table = table
         self._scores = scores
 
@@ -109,7 +128,7 @@ class _Reading:
         shown = self._shown
         table, scores = self._table, self._scores
         asked = self._request.plan
-        plan, present, shown.absent = fitted_to(asked, table, scores)
+        plan, present, shown.absent = fitted_to(asked, self._listed, scores)
         if len(plan.text_columns) < len(asked.text_columns):
             shown.warnings.append("Some of the plan’s texts are not in this file. Check the marks.")
         if forget_absent:
@@ -165,7 +184,7 @@ class _Reading:
     def _table_of(self, planned: PlannedOutcome | PlannedControl) -> Table:
         if self._scores and (isinstance(planned, PlannedOutcome) or self._scores.has(planned.name)):
             return self._scores
-        return self._table
+        return self._listed
 
     def _summarise_apart(self, plan: Plan) -> None:
         """So that one outcome's problem does not hide how the others are read."""

@@ -13,7 +13,7 @@ from starlette.requests import Request
 
 from ...choices import NO_ID
 from ...errors import InputError
-from ...plan.model import Plan
+from ...plan.model import NO_QUESTIONS, Plan
 from ..receiving import Receiver, save
 from ..settings import Settings
 from .request import (
@@ -76,6 +76,8 @@ class Uploads:
         plan = asked.plan
         if PEOPLE in sent:
             plan = replace(plan, sheet=None, encoding=None, id_column=_if_named(plan.id_column))
+            if plan.question_column != NO_QUESTIONS:
+                plan = replace(plan, question_column=None, answer_column=None)
         if OUTCOMES in sent or (PEOPLE in sent and not asked.outcomes):
             id_column = _if_named(plan.outcomes_id_column)
             plan = replace(plan, outcomes_sheet=None, outcomes_id_column=id_column)

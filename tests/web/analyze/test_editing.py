@@ -146,3 +146,12 @@ def test_a_plan_that_cannot_be_read_is_saved_without_what_may_name_people(asked)
     plan = Plan(outcomes=(PlannedOutcome(name="gone"),), missing=("-99", "p7"))
     saved = plan_file(shown(replace(asked, plan=plan)))
     assert ('"-99"' in saved, "p7" in saved) == (True, False)
+
+
+def test_a_question_of_a_long_table_can_be_the_outcome(tmp_path):
+    rows = [(name, "day", f"Today I walked {n} miles to the sea") for n, name in enumerate(IDS)]
+    rows += [(name, "mood", str(n % 5)) for n, name in enumerate(IDS)]
+    pl.DataFrame(rows, ["id", "question", "answer"], orient="row").write_csv(tmp_path / "long.csv")
+    seen = edited(shown(AnalysisRequest(tmp_path, Source(tmp_path / "long.csv"))), mood="score")
+    assert seen.filled.text_columns == ("day",)
+    assert "from 0 to 4" in seen.summaries[0].facts
