@@ -23,6 +23,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """Workers that each kept every core busy with idle threads would slow each other down."""
+    if config.getoption("numprocesses", None):
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 def _need(found, reason):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {reason}")
