@@ -65,7 +65,7 @@ def test_designs(released, cli, tmp_path, survey, people, signal, options):
     y = signal(X) + site + np.random.default_rng(0).normal(size=500)
     frame = survey(X, y=y, site=np.array([*"abc"])[site])
     if "--repeated" in options:
-        frame = frame.with_columns(user_id=np.arange(500) // 4)
+        frame = frame.with_columns(user_id=np.arange(500) // 4).drop("site")
     frame.write_csv(source := tmp_path / "s.csv")
     command = ["evaluate", source, "--outcome", "y", "--domain", "personality"]
     folders = both(released, cli, tmp_path, "r", *command, *options)
