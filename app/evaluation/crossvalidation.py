@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from itertools import product
 
 import numpy as np
@@ -54,6 +55,8 @@ def cross_validate(
 ) -> list[HeldOut]:
     """For each learner, each outcome's predictions."""
     learners = learners or {features.name: penalised}
+    if penalised in learners.values() and any(outcome.classes for outcome in outcomes):
+        import_module("scipy.optimize")  # now, so that `in_parallel` can limit its threads
 
     def fit(train: Rows) -> list[Floats]:
         training = Training(features, train)

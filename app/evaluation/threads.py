@@ -1,5 +1,6 @@
 """Running many small fits at once."""
 
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -10,13 +11,18 @@ from threadpoolctl import ThreadpoolController
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_libraries = cache(ThreadpoolController)
+
+@cache
+def _libraries(with_scipy: bool) -> ThreadpoolController:
+    """The search is slow, and is repeated only once scipy has brought its own linear algebra."""
+    return ThreadpoolController()
 
 
 def in_parallel(function: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
     """One small fit on each core is faster than all cores on one."""
-    cores = max((library["num_threads"] for library in _libraries().info()), default=None)
-    with _libraries().limit(limits=1), ThreadPoolExecutor(cores) as pool:
+    libraries = _libraries("scipy.linalg" in sys.modules)
+    cores = max((library["num_threads"] for library in libraries.info()), default=None)
+    with libraries.limit(limits=1), ThreadPoolExecutor(cores) as pool:
         return list(pool.map(function, jobs))
 
 
