@@ -86,6 +86,8 @@ class Run:
             has_few_gaps = outcome.people >= (1 - _FEW_GAPS) * everybody.sum()
             rows = np.flatnonzero(everybody if has_few_gaps else np.isfinite(outcome.values))
             clusters = self.clusters.get(outcome.name)
+            if clusters:
+                rows = np.intersect1d(rows, clusters.labelled)
             cohort = found.setdefault((rows.tobytes(), clusters), Cohort(rows, [], clusters))
             cohort.outcomes.append(outcome)
         return list(found.values())

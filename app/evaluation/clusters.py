@@ -46,7 +46,7 @@ _AXES = 48  # random axes, which keep most of what 768 dimensions say about a co
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
-    """A column's `cells`, one for each row of a sample. A row with none is a cluster of its own."""
+    """A column's `cells`, one for each row of a sample. A row with none is never scored."""
 
     name: str
     cells: pl.Series

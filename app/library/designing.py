@@ -3,6 +3,7 @@
 Each is written into the plan that is saved, and said in a note.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..evaluation.folds import LEAST_FOLDS, make_folds, renumbered
 from ..evaluation.sample import Sample, is_same_within
 from ..plan.model import Plan
 from ..reports.verdicts import LEVEL
+from ..tables.answers import UnusableError
 from ..tables.outcomes import MIN_CLASS, Outcome
 
 
@@ -63,21 +65,34 @@ def with_clusters(run: Run) -> tuple[Run, list[str]]:
     columns = {name: Clusters(name, cells) for name, cells in sample.labels.items()}
     stated = {own.name: plan.cluster or own.cluster for own in plan.outcomes}
     clusters = {name: columns[column] for name, column in stated.items() if column in columns}
-    for outcome in sample.outcomes:
-        if outcome.name in clusters:
-            check_clusters(outcome, clusters[outcome.name], sample)
-    run = replace(run, clusters=clusters)
+    stated_run, notes = _among_the_clustered(run, clusters)
 
     open_outcomes = [name for name, column in stated.items() if column is None]
     search = Search(columns.values() if open_outcomes else [], sample.embeddings, sample.persons)
-    found, notes = _found_clusters(run, search, open_outcomes) if search else ({}, [])
+    found, reasons = _found_clusters(stated_run, search, open_outcomes) if search else ({}, [])
     if not found:
-        return run, []
+        return stated_run, notes
     outcomes = tuple(
         replace(own, cluster=found[own.name].name) if own.name in found else own
         for own in plan.outcomes
     )
-    return replace(run, plan=replace(plan, outcomes=outcomes), clusters=clusters | found), notes
+    run = replace(run, plan=replace(plan, outcomes=outcomes))
+    run, notes = _among_the_clustered(run, clusters | found)
+    return run, reasons + notes
+
+
+def _among_the_clustered(run: Run, clusters: Mapping[str, Clusters]) -> tuple[Run, list[str]]:
+    sample = run.sample
+    outcomes = []
+    notes = []
+    for outcome in sample.outcomes:
+        own = clusters.get(outcome.name)
+        kept = clustered(outcome, own, sample) if own else outcome
+        outcomes.append(kept)
+        lost = sample.people_with(outcome) - sample.people_with(kept)
+        if own and lost:
+            notes.append(f"'{outcome.name}' leaves out those with no '{own.name}' ({lost:,}).")
+    return replace(run, sample=replace(sample, outcomes=outcomes), clusters=clusters), notes
 
 
 def _found_clusters(
@@ -110,9 +125,19 @@ def _found_clusters(
     return found, notes
 
 
-def check_clusters(outcome: Outcome, clusters: Clusters, sample: Sample) -> None:
-    rows = np.flatnonzero(np.isfinite(outcome.values))
+def clustered(outcome: Outcome, clusters: Clusters, sample: Sample) -> Outcome:
+    """The outcome of those whose cluster is known. The rest cannot be kept apart from theirs."""
     do_without = Remedy("If these are not clusters", "cluster", NO_CLUSTERS)
+    values = np.where(clusters.cells.is_null().to_numpy(), np.nan, outcome.values)
+    try:
+        outcome = replace(outcome, values=values).usable()
+    except UnusableError as reason:
+        raise InputError(
+            f"'{outcome.name}' cannot be evaluated among those with a '{clusters.name}': "
+            f"{reason.problem}.",
+            do_without,
+        ) from None
+    rows = np.flatnonzero(np.isfinite(outcome.values))
     folds = make_folds(rows, sample.groups, clusters.levels)
     if min(map(len, folds.trains)) < MIN_CLASS:
         raise InputError(
@@ -127,3 +152,4 @@ def check_clusters(outcome: Outcome, clusters: Clusters, sample: Sample) -> None
             f"a study of {count} clusters, and {LEAST_CLUSTERS} are needed.",
             do_without,
         )
+    return outcome

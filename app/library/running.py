@@ -22,7 +22,7 @@ from ..registry.stores import Location
 from ..reports.methods import model_record
 from ..reports.report import Report
 from ..tables.study import Study
-from .designing import check_clusters, with_clusters, with_control_forms, with_groups
+from .designing import clustered, with_clusters, with_control_forms, with_groups
 from .embeddings import Embedding, text_embedder
 from .feedback import Feedback
 from .guidance import guidance_for
@@ -78,6 +78,7 @@ def run_plan(
         baselines=baselines,
     )
     run, cluster_notes = with_clusters(run)
+    sample = run.sample
     notes += group_notes + guidance.notes + cluster_notes
     feedback.say(*notes)
     if baselines:
@@ -164,7 +165,7 @@ def _check_stated_clusters(study: Study) -> None:
     )
     sample = unembedded.take(study.usable)
     for outcome in sample.outcomes:
-        check_clusters(outcome, Clusters(column, sample.labels[column]), sample)
+        clustered(outcome, Clusters(column, sample.labels[column]), sample)
 
 
 def _models_on_offer(request: ModelRequest) -> list[Model]:

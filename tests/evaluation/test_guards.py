@@ -108,6 +108,16 @@ def test_clusters_with_one_score_each_are_tested_by_their_means(evaluate, survey
     assert report.summary[0].startswith("y: Pearson r between clusters of zz")
 
 
+def test_people_with_no_cluster_are_left_out(evaluate, schools):
+    frame = schools.with_columns(zz=pl.when(pl.int_range(200) >= 16).then("zz"))
+    report = evaluate(frame, outcome="y", cluster="zz")
+    assert "(184 people)" in report.summary[0]
+    assert "clusters of zz (8)" in report.methods
+    assert "leaves out those with no &#39;zz&#39; (16)" in report.html
+    with pytest.raises(InputError, match="8 clusters"):
+        evaluate(frame.with_columns(y=pl.col("y").mean().over("zz")), outcome="y", cluster="zz")
+
+
 def test_too_few_clusters_with_one_score_each(evaluate, schools):
     frame = schools.with_columns(y=pl.col("y").mean().over("zz"))
     with pytest.raises(InputError, match="a study of 8 clusters"):
