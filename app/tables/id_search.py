@@ -168,7 +168,10 @@ def folders_of_documents(search: Search) -> Finding | None:
 def vague_names_that_disagree(search: Search) -> Finding | None:
     """A bare "id" may number the messages, and "subject" or a name may not be the person."""
     named = search.usually_named
-    are_vague = all(names.id_rank(search.called(c)) >= names.id_rank("id") for c in named)
+    # Among one table for each person, even a response's id may only number their entries.
+    has_files = "filename" in map(names.plain, named)
+    vague = names.id_rank("responseid" if has_files else "id")
+    are_vague = all(names.id_rank(search.called(column)) >= vague for column in named)
     counts_of_people = {search.cells[column].n_unique() for column in named}
     if not are_vague or len(counts_of_people) < 2:
         return None

@@ -14,8 +14,9 @@ from ..choices import NO_ID
 from ..errors import Remedy, quoted
 from ..plan.model import NO_QUESTIONS, Plan
 from . import names, shapes
-from .cells import as_text, is_plain
+from .cells import as_numbers, as_text, is_plain, label_keys
 from .id_search import Search, find_id
+from .likert import scales_holding
 from .spreading import spread_questions
 from .table import Table
 
@@ -24,6 +25,8 @@ _LEAST_SHARE_OF_CLOSED = 0.02  # one rating among fifty open questions
 _LEAST_SHARE_OF_OBJECTS = 0.5  # of the sentences. Fewer are people who quote some JSON.
 _FEWEST_ASKED = 5  # fewer answers do not show whether a question is closed
 _LEAST_SHARE_ASKED = 0.25  # of the people. A value that fewer have is no question of the study.
+_LEAST_SHARE_OF_COMMON = 0.9  # of the answers. With fewer, the values are recipients or the like.
+_FEWEST_STEPS = 3  # of a rating. "No" and "none" are what people write on a day with no event.
 _OBJECT = r'(?s)^\{\s*".*\}$'
 
 
@@ -92,7 +95,8 @@ def _find_questions(
     if is_stated:
         question_column = plan.question_column and table.find(plan.question_column)
     else:
-        free = [column for column in table.columns if column not in (id_column, answer_column)]
+        taken = set(map(names.plain, (id_column, answer_column, *plan.variables)))
+        free = [column for column in table.columns if names.plain(column) not in taken]
         question_column = _question_column(table, cells, free, lacking)
     if not (question_column or has_objects):
         return None
@@ -182,7 +186,7 @@ def _question_column(
     wanted = set(map(names.plain, _lacking(lacking, keys)))
     closed_by_key = 0
     if any(keys):
-        closed_by_key = _closed_answers(cells.with_columns(value=pl.lit("")), _FEWEST_ASKED)
+        closed_by_key = _closed_answers(cells.with_columns(value=pl.lit("")), _FEWEST_ASKED, True)
     merits = {}
     for column in free:
         if not is_plain(table.filled[column]) or names.is_speaker(column):
@@ -195,7 +199,8 @@ def _question_column(
         if not shapes.varies_within_most(values, cells["id"]):
             continue
         has_wanted = bool(wanted & set(map(names.plain, distinct)))
-        closed = _closed_answers(cells.with_columns(value=values), fewest)
+        are_questions = has_wanted or any(keys) or names.is_question(column)
+        closed = _closed_answers(cells.with_columns(value=values), fewest, are_questions)
         are_speakers = len(distinct) <= shapes.MOST_SPEAKERS and any(
             map(names.is_interviewer, distinct)
         )
@@ -206,15 +211,29 @@ def _question_column(
     return max(merits, key=merits.__getitem__, default=None)
 
 
-def _closed_answers(cells: pl.DataFrame, fewest: int) -> int:
-    """How many answers belong to closed questions, if there is an open one as well."""
+def _closed_answers(cells: pl.DataFrame, fewest: int, are_questions: bool) -> int:
+    """How many answers belong to closed questions, if there is an open one as well.
+
+    Unless the values surely `are_questions`, they may be days or recipients, some of which get
+    short texts. Then nearly all must be common to many people, and only ratings are closed.
+    """
     least = max(fewest, _LEAST_SHARE_ASKED * cells["id"].n_unique())
     asked_widely = cells.filter(pl.col("id").n_unique().over("key", "value") >= least)
+    if not are_questions and len(asked_widely) < _LEAST_SHARE_OF_COMMON * len(cells):
+        return 0
     closed = 0
     for question in asked_widely.partition_by("key", "value"):
-        if shapes.is_closed(shapes.answers(question["answer"])):
+        answers = shapes.answers(question["answer"])
+        if shapes.is_closed(answers) and (are_questions or _are_ratings(answers)):
             closed += len(question)
     return closed if closed < len(cells) else 0
+
+
+def _are_ratings(answers: pl.Series) -> bool:
+    if as_numbers(answers).count() > len(answers) / 2:
+        return True
+    labels = label_keys(answers).unique().to_list()
+    return len(labels) >= _FEWEST_STEPS and bool(scales_holding(labels))
 
 
 def _with_questions(
@@ -231,7 +250,9 @@ def _with_questions(
     in_full = pl.concat_str("value", "key", separator=" ").str.strip_chars()
     unnamed = f"other {answer_column}"
     question = pl.when(is_own_key).then(key).otherwise(in_full).replace("", unnamed)
-    return cells.select("row", "id", "answer", question=question)
+    cells = cells.select("row", "id", "answer", question=question)
+    first_spelling = pl.col("question").first().over(pl.col("question").str.to_lowercase())
+    return cells.with_columns(first_spelling)
 
 
 def _open_texts(table: Table, answers: dict[str, pl.Series]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import polars as pl
 
@@ -15,6 +16,8 @@ from .table import Table
 _MOST_TIMES_AS_OFTEN = 2  # as any text. A question asked more often is a task's trial.
 _MOST_CELLS_AN_ANSWER = 50  # a table with more gaps than that is no questionnaire
 _MOST_OCCASIONS_AN_ANSWER = 0.75  # an occasion has two answers or more, unless some were skipped
+_MOST_COLUMNS_OF_AN_OCCASION = 3  # such as the wave, the day and the beep
+_MOST_COLUMNS_COMBINED = 6  # more would take long to try in every combination
 
 
 def spread_questions(
@@ -33,6 +36,8 @@ def spread_questions(
     written = [name for name, own in answers.items() if len(own) and not shapes.is_closed(own)]
     kept = _without_trials(questions, written, plan)
     cells = cells.filter(pl.col("question").is_in(kept))
+    covariates = set(map(names.plain, plan.covariates))
+    asked_once = [name for name in kept if questions[name]["time"].max() == 0]
     if plan.repeated:
         cells = _by_occasion(table, cells, plan)
     cells = cells.with_columns(place=pl.col("row").min().over("id", "time").rank("dense") - 1)
@@ -49,6 +54,9 @@ def spread_questions(
         empty = pl.repeat("", len(frame), eager=True).alias(name)
         columns[question] = empty.scatter(part["place"], part["answer"])
     frame = frame.hstack([columns[name] for name in kept])
+    if plan.repeated:
+        background = [columns[name].name for name in asked_once if names.plain(name) in covariates]
+        frame = _with_background(frame, background, str(plan.id_column))
 
     note = f"Each question that is answered in '{plan.answer_column}' is read as a column."
     closed = [name for name in questions if name not in written]
@@ -87,26 +95,53 @@ def _column_name(question: str, taken: Sequence[str]) -> str:
 
 def _by_occasion(table: Table, cells: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     """After a skipped question, order alone would pair one day's text with the next's rating."""
-    best = None
-    for column in table.columns:
-        if column == plan.answer_column or not is_plain(table.filled[column]):
-            continue
-        occasions = as_text(table.filled[column], table.source).gather(cells["row"])
-        dated = cells.with_columns(time=occasions)
-        count = dated.n_unique(["id", "time"])
-        is_once_each = dated.n_unique(["id", "time", "question"]) == len(cells)
-        is_shared = count <= _MOST_OCCASIONS_AN_ANSWER * len(cells)
-        if is_once_each and is_shared and (best is None or count < best[0]):
-            best = (count, dated)
-    if best:
-        return best[1]
-    counts = cells.group_by("id", "question").len()
-    if (counts.group_by("id").n_unique()["len"] > 1).any():
+    columns = _possible_occasions(table, cells, plan)
+    for size in range(1, _MOST_COLUMNS_OF_AN_OCCASION + 1):
+        tried = columns if size == 1 else columns[:_MOST_COLUMNS_COMBINED]
+        dated = [
+            cells.with_columns(time=pl.concat_str(together, separator="\0"))
+            for together in combinations(tried, size)
+        ]
+        fitting = list(filter(_are_occasions, dated))
+        if fitting:
+            return min(fitting, key=lambda each: each.n_unique(["id", "time"]))
+    if not _is_regular(cells):
         raise table.source.error(
             "some questions were skipped, and no column shows which answers belong to one "
             "occasion. Add a column such as the day."
         )
     return cells
+
+
+def _possible_occasions(table: Table, cells: pl.DataFrame, plan: Plan) -> list[pl.Series]:
+    """Each answer's cell in the other columns, those with names such as "day" and "beep" first."""
+    used = (plan.id_column, plan.question_column, plan.answer_column)
+    free = [name for name in table.columns if name not in used and is_plain(table.filled[name])]
+    free.sort(key=names.is_occasion, reverse=True)
+    return [as_text(table.filled[name], table.source).gather(cells["row"]) for name in free]
+
+
+def _are_occasions(cells: pl.DataFrame) -> bool:
+    """Whether each time has several questions, and none of them twice."""
+    is_once_each = cells.n_unique(["id", "time", "question"]) == len(cells)
+    return is_once_each and cells.n_unique(["id", "time"]) <= _MOST_OCCASIONS_AN_ANSWER * len(cells)
+
+
+def _is_regular(cells: pl.DataFrame) -> bool:
+    """Whether each person answered all of their questions equally often, in everybody's order."""
+    counts = cells.group_by("id", "question").len()
+    if (counts.group_by("id").n_unique()["len"] > 1).any():
+        return False
+    openers = cells.unique(["id", "time"], keep="first", maintain_order=True)
+    return openers["question"].n_unique() == 1
+
+
+def _with_background(frame: pl.DataFrame, columns: Sequence[str], id_column: str) -> pl.DataFrame:
+    """A control that was asked only once, such as age, holds on all of that person's rows."""
+    for name in columns:
+        given = pl.col(name).filter(pl.col(name) != "")
+        frame = frame.with_columns(given.first().over(id_column).fill_null(""))
+    return frame
 
 
 def _shared_columns(table: Table, cells: pl.DataFrame, plan: Plan) -> pl.DataFrame:

@@ -11,8 +11,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import Remedy, quoted
+from ..errors import InputError, Remedy, quoted
 from ..plan.model import Plan
+from . import names
 from .assigning import study_roles
 from .cells import is_plain, is_total
 from .clusters import cluster_labels, with_checked_clusters
@@ -75,9 +76,7 @@ class Study:
         only_counted = self.record.get("id_column", "") is None and not plan.id_column
         self.id_column = None if only_counted else roles.id
         if plan.repeated and len(rows.first) == len(rows.ids):
-            name_it = Remedy("To name the column of people", "id_column")
-            error = self.source.error("nobody in it has more than one row.", name_it)
-            raise plan.located(error, "repeated")
+            raise plan.located(self._not_repeated(plan), "repeated")
         self._describe(rows)
 
         score_rows = None
@@ -184,6 +183,17 @@ class Study:
         They are in lower case, and 1.0 is "1", so that equal labels mean one cluster.
         """
         return cluster_labels(self._tables, self.ids, name, self.plan)
+
+    def _not_repeated(self, plan: Plan) -> InputError:
+        misused = [name for name in plan.covariates if names.is_surely_id(name)]
+        if misused:
+            return self.source.error(
+                f"'{misused[0]}' names the people, so it cannot be a control, a group or a "
+                "cluster. A person's rows are always kept together, and accuracy within people is "
+                "always given."
+            )
+        name_it = Remedy("To name the column of people", "id_column")
+        return self.source.error("nobody in it has more than one row.", name_it)
 
     def _note(self, *notes: str) -> None:
         self.notes += notes

@@ -79,11 +79,13 @@ def _has_interviewer(turns: pl.DataFrame) -> bool:
     if turns["speaker"].n_unique() > shapes.MOST_SPEAKERS:  # then people go by their own names
         side = pl.col("id").n_unique().over("speaker") > 1
     text = pl.col("text")
+    turns = turns.with_columns(is_phrase=shapes.are_phrases(turns["text"]))
     sides = turns.group_by(side.alias("side")).agg(
         turns=pl.len(),
         people=pl.col("id").n_unique(),
         asking=text.str.contains(_ASKS).mean(),
         new=text.n_unique() / pl.len(),
+        phrases=pl.col("is_phrase").mean(),
     )
     is_usual = pl.col("people") > turns["id"].n_unique() / 2
     sides = sides.filter(is_usual, pl.col("turns") >= _FEWEST_TURNS)
@@ -92,7 +94,9 @@ def _has_interviewer(turns: pl.DataFrame) -> bool:
     asking = sides["asking"].to_numpy()
     new = sides["new"].to_numpy()
     asks = asking.max() >= max(_LEAST_SHARE_OF_QUESTIONS, _ASKS_MORE * asking.min())
-    is_scripted = new.min() <= _MOST_SHARE_OF_NEW_LINES and new.max() >= _LEAST_SHARE_OF_OWN_LINES
+    # "Nothing", on days with no event, is no script.
+    has_script = (new <= _MOST_SHARE_OF_NEW_LINES) & (sides["phrases"].to_numpy() > 1 / 2)
+    is_scripted = has_script.any() and new.max() >= _LEAST_SHARE_OF_OWN_LINES
     return bool(asks or is_scripted)
 
 

@@ -106,3 +106,12 @@ def test_ratings_as_programs_write_them(table, saved, written):
     study = fewdims.read(data, outcome="y")
     for each in (study, fewdims.read(data, plan=saved(study))):
         assert each.outcomes[0].values[:5].tolist() == [1, 2, 3, 4, 5]
+
+
+def test_files_of_several_responses_are_asked_about(tmp_path, table):
+    for n in PEOPLE:
+        rows = [(f"R_{n}x{day}", text(f"{n} on day {day}")) for day in range(3)]
+        table("ResponseId,text", rows).write_csv(tmp_path / f"p{n}.csv")
+    with pytest.raises(fewdims.InputError, match="could name the people"):
+        fewdims.read(tmp_path)
+    assert len(fewdims.read(tmp_path, id_column="file name").ids) == 24

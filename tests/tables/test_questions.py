@@ -3,6 +3,7 @@
 import json
 import random
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -149,3 +150,52 @@ def test_a_question_with_the_name_of_a_column(table, advised, saved):
     study = advised(data, "which questions")
     assert study.plan.text_columns == ("response (question)",)
     assert fewdims.read(data, plan=saved(study)).texts == OWN_TEXTS
+
+
+def test_days_with_nothing_to_tell_are_no_question(table):
+    rows = []
+    for n in PEOPLE:
+        for day in range(6):
+            event = (n * n + day // 2) % 3 > 0
+            rows.append((f"p{n}", day, event, text(n, day) if event else "nothing", (n + day) % 7))
+    study = fewdims.read(
+        table("participant,day,event,text,mood", rows), outcome="mood", repeated=True
+    )
+    assert study.texts == [[row[3]] for row in rows]
+
+
+def test_recipients_are_no_questions(table, saved):
+    rows = [(f"p{n}", f"p{(n + 1) % 24}", text(n, turn)) for n in PEOPLE for turn in range(2)]
+    rows += [(f"p{n}", "team", n % 5) for n in PEOPLE]
+    study = fewdims.read(table("participant,to,text", rows), missing=[*"01234"])
+    assert "p1" not in saved(study).read_text()
+
+
+def test_a_day_and_a_beep_are_one_occasion(table):
+    rows = [(f"p{n}", 0, 0, "age", 20 + n) for n in PEOPLE]
+    for n, day, beep in product(PEOPLE, (1, 2), (1, 2)):
+        if (n, day, beep) != (0, 1, 1):
+            rows.append((f"p{n}", day, beep, "event", text(n, f"beep {day}{beep}")))
+        if (n, day, beep) != (0, 2, 2):
+            rows.append((f"p{n}", day, beep, "mood", f"{day}{beep}"))
+    data = table("participant,day,beep,item,value", rows)
+    study = fewdims.read(data, outcome="mood", control="age", repeated=True)
+    paired = zip(study.texts, study.outcomes[0].values, study.controls[0].values, strict=True)
+    scored = [(texts, mood, age) for texts, mood, age in paired if mood > 0]
+    assert len(scored) == 24 * 4 - 2
+    assert scored[0] == ([text(0, "beep 12")], 12, 20)
+    assert all(texts[0].endswith(f"{mood:g}.") for texts, mood, _ in scored)
+    with pytest.raises(fewdims.InputError, match="one occasion"):
+        fewdims.read(data[24:].drop("day", "beep"), outcome="mood", repeated=True)
+
+
+def test_the_id_is_no_cluster_of_a_diary(table):
+    data = table("user_id,text,mood", [(n % 24, text(n), n % 5) for n in range(72)])
+    with pytest.raises(fewdims.InputError, match="'user_id' names the people"):
+        fewdims.read(data, outcome="mood", cluster="user_id", repeated=True)
+
+
+def test_a_question_in_another_letter_case(table):
+    rows = answered(day=text, stress=often)
+    rows[-1] = (rows[-1][0], "Stress", rows[-1][2])
+    assert fewdims.read(table(HEADER, rows), outcome="stress").outcomes[0].values.tolist() == STRESS

@@ -63,12 +63,13 @@ def _show(file: str, preview: Preview) -> Table:
 def _with_questions_listed(table: Table, scores: Table | None, preview: Preview) -> Table:
     """In a table with one row a question, it is the questions that are marked."""
     request = preview.request
+    by_person = replace(request.plan, repeated=False)  # it has the same columns, and fewer stops
     try:
-        spread, plan = with_question_columns(table, request.plan, scores.columns if scores else ())
+        spread, plan = with_question_columns(table, by_person, scores.columns if scores else ())
     except InputError:  # reading will say why
         return table
     if spread is not table:
-        preview.request = replace(request, plan=plan)
+        preview.request = replace(request, plan=replace(plan, repeated=request.plan.repeated))
         _list_columns(spread, preview.files[PEOPLE])
     return spread
 
