@@ -28,7 +28,7 @@ def setfit(examples, test, folder):
     from datasets import Dataset
     from setfit import SetFitModel, Trainer, TrainingArguments
 
-    from fewdims.embedding.engines import has_bfloat16
+    from fewdims.embedding.pytorch.engine import has_bfloat16
 
     start, model = time.perf_counter(), SetFitModel.from_pretrained(ENCODER)
     network = model.model_body[0]

@@ -16,7 +16,7 @@ from measuring import FEWDIMS, command, corpus, embedded, header, row, seconds
 from playwright.sync_api import sync_playwright
 
 import fewdims
-from fewdims.library.datatypes import as_strings
+from fewdims.plan.keywords import listed
 from fewdims.tables.output import as_frame
 
 SITE = "http://127.0.0.1:8731"
@@ -35,7 +35,8 @@ def prepare(data):
         more = scores.with_columns(q1=age // 3, q2=20 - age // 4, half=pl.int_range(pl.len()) % 2)
         survey = as_frame(ids, vectors, "dim").join(more.cast({"user_id": str}), "user_id")
         survey.write_csv(f"survey{count}.csv")
-        survey.with_columns(user_id=pl.int_range(count) // 5).write_csv(f"diary{count}.csv")
+        diary = survey.drop("gender").with_columns(user_id=pl.int_range(count) // 5)
+        diary.write_csv(f"diary{count}.csv")
     people = corpus(data, "labelled/persuasion")
     scores = pl.read_csv(data / "labelled/persuasion/outcomes.csv", infer_schema=False)
     for count in (80, 500):
@@ -105,7 +106,7 @@ def both(name, data, output, **options):
         words = [name.removesuffix("_pickle"), given.pop("data")]
         for key, value in given.items():
             flag = f"--{'no-' * (value is False)}{key.replace('_', '-')}"
-            words += [flag] if isinstance(value, bool) else [flag, *as_strings(value)]
+            words += [flag] if isinstance(value, bool) else [flag, *listed(value)]
         return cli(*words)
 
     def as_function(size):

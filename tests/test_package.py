@@ -1,3 +1,4 @@
+import ast
 import inspect
 import os
 import re
@@ -126,3 +127,14 @@ def test_mypy_accepts_a_right_script(mypy_errors):
 @pytest.mark.parametrize("name", CALLS)
 def test_mypy_reports_a_misspelt_keyword(mypy_errors, name):
     assert any(f'Unexpected keyword argument "qiet" for "{name}"' in error for error in mypy_errors)
+
+
+def test_benchmarks_and_scripts_import_what_exists(root, text_extra):
+    missing = []
+    for path in [*root.glob("benchmarks/*.py"), *root.glob("scripts/*.py")]:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("fewdims"):
+                names = [alias.name for alias in node.names]
+                module = __import__(node.module, fromlist=names)
+                missing += [(path.name, name) for name in names if not hasattr(module, name)]
+    assert not missing
