@@ -14,7 +14,7 @@ from ..evaluation.controls import Partial
 from ..reports.findings import Analysis, Finding
 from ..reports.methods import listing
 from ..reports.rendering import interval
-from .controls import named_controls
+from .controls import and_given
 from .run import Cohort, Run
 
 _FEATURES = f"{ADAPTIVE}|cluster"
@@ -38,16 +38,14 @@ def analyse(run: Run) -> Analysis:
 
 def _finding(run: Run, partial: Partial, clusters: Clusters) -> Finding:
     name = partial.outcome.name
-    count = clusters.count(partial.rows)
     if not partial.varies:
         return _between(run, name, clusters)
 
+    count = clusters.count(partial.rows)
     few = clusters.are_few(partial.rows)
     if not few:
         partial = replace(partial, groups=clusters.levels[partial.rows])
-    scope = f"within {clusters.name}"
-    if run.sample.controls:
-        scope += f" and given {named_controls(run)}"
+    scope = f"within {clusters.name}{and_given(run)}"
     result = run.partial_result(partial, scope, _FEATURES, "partial_r")
     sentences = [f"The overall figure holds out whole clusters of {clusters.name} ({count:,})."]
     if not few:
@@ -64,9 +62,7 @@ def _finding(run: Run, partial: Partial, clusters: Clusters) -> Finding:
 def _between(run: Run, name: str, clusters: Clusters) -> Finding:
     (held_out,) = (own for own in run.headlines if own.outcome.name == name)
     means = run.partial(held_out).between(clusters.levels, run.covariates_of(clusters.levels))
-    scope = f"between clusters of {clusters.name}"
-    if run.sample.controls:
-        scope += f" and given {named_controls(run)}"
+    scope = f"between clusters of {clusters.name}{and_given(run)}"
     result = run.partial_result(means, scope, ADAPTIVE, _BETWEEN)
     everybody = run.result(held_out)
     result = replace(result, people=everybody.people, rows=everybody.rows)

@@ -27,9 +27,14 @@ def analyse(run: Run) -> Analysis:
     return Analysis(findings, [methods])
 
 
-def named_controls(run: Run) -> str:
+def _named_controls(run: Run) -> str:
     names = [control.name for control in run.sample.controls]
     return listing(names) if len(names) <= _MOST_NAMED else "the controls"
+
+
+def and_given(run: Run) -> str:
+    """The end of a phrase such as "within school and given age". With no controls, it is empty."""
+    return f" and given {_named_controls(run)}" if run.sample.controls else ""
 
 
 def _coding(control: Outcome) -> str:
@@ -42,7 +47,7 @@ def _finding(run: Run, controlled: Controlled) -> Finding:
     partial = controlled.partial
     alone = controlled.alone
     together = controlled.together
-    result = run.partial_result(partial, f"given {named_controls(run)}", _FEATURES, "partial_r")
+    result = run.partial_result(partial, f"given {_named_controls(run)}", _FEATURES, "partial_r")
     gain = Difference(together, alone)
     with_language = decimal(together.score.score)
     if gain.from_chance:

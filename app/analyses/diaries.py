@@ -12,7 +12,7 @@ from ..evaluation.controls import Partial
 from ..evaluation.crossvalidation import HeldOut
 from ..reports.findings import Analysis, Finding, Result
 from ..reports.rendering import interval
-from .controls import named_controls
+from .controls import and_given
 from .run import Run
 
 
@@ -31,7 +31,7 @@ def analyse(run: Run) -> Analysis:
 
 def _finding(run: Run, held_out: HeldOut) -> Finding:
     overall = run.partial(held_out)
-    given = f" and given {named_controls(run)}" if run.sample.controls else ""
+    given = and_given(run)
     means = overall.between(run.sample.persons, run.person_covariates)
     between = _result(run, means, "between people", "r_between")
     results = [between]

@@ -21,10 +21,6 @@ def median_k(ks: Iterable[int]) -> int:
     return int(2 ** np.median(np.log2(list(ks))) + 1e-9)
 
 
-def disattenuated(r: float, reliabilities: tuple[float, float]) -> float:
-    return float(r / np.sqrt(reliabilities[0] * reliabilities[1]))
-
-
 def over_domains(scores: Iterable[tuple[str, float]]) -> float:
     """Tasks are averaged within their domain, and then the domains."""
     by_domain: dict[str, list[float]] = {}

@@ -14,7 +14,10 @@ Result = TypeVar("Result")
 
 @cache
 def _libraries(with_scipy: bool) -> ThreadpoolController:
-    """The search is slow, and is repeated only once scipy has brought its own linear algebra."""
+    """The libraries that keep threads, which are slow to find.
+
+    `with_scipy` only keys the cache, so that they are found again once scipy has brought its own.
+    """
     return ThreadpoolController()
 
 

@@ -36,8 +36,6 @@ def spread_questions(
     written = [name for name, own in answers.items() if len(own) and not shapes.is_closed(own)]
     kept = _without_trials(questions, written, plan)
     cells = cells.filter(pl.col("question").is_in(kept))
-    covariates = set(map(names.plain, plan.covariates))
-    asked_once = [name for name in kept if questions[name]["time"].max() == 0]
     if plan.repeated:
         cells = _by_occasion(table, cells, plan)
     cells = cells.with_columns(place=pl.col("row").min().over("id", "time").rank("dense") - 1)
@@ -55,6 +53,8 @@ def spread_questions(
         columns[question] = empty.scatter(part["place"], part["answer"])
     frame = frame.hstack([columns[name] for name in kept])
     if plan.repeated:
+        covariates = set(map(names.plain, plan.covariates))
+        asked_once = [name for name in kept if questions[name]["time"].n_unique() == 1]
         background = [columns[name].name for name in asked_once if names.plain(name) in covariates]
         frame = _with_background(frame, background, str(plan.id_column))
 
